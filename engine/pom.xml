@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.contractforge</groupId>
+    <artifactId>contractforge-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>contractforge</artifactId>
+  <description>The entry point, and a run from source to evidence.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.contractforge</groupId>
+      <artifactId>contractforge-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.contractforge</groupId>
+      <artifactId>contractforge-connectors</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+  </build>
+</project>

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.contractforge</groupId>
+    <artifactId>contractforge-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>contractforge-spi</artifactId>
+  <description>The interfaces that plug-ins implement.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.contractforge</groupId>
+      <artifactId>contractforge-contract</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+    </dependency>
+  </dependencies>
+</project>
