@@ -1,0 +1,40 @@
+package io.contractforge.contract;
+
+import java.io.Serializable;
+import java.util.Locale;
+
+/**
+ * One finding of validation.
+ *
+ * @param severity whether it makes the contract invalid
+ * @param code its kind
+ * @param position where it is
+ * @param message the cause and the remedy
+ */
+public record Problem(Severity severity, ProblemCode code, Position position, String message)
+    implements Serializable {
+
+  /** How much a problem matters. */
+  public enum Severity {
+    /** The contract cannot run. */
+    ERROR,
+    /** The contract runs, and the run repeats the warning. */
+    WARNING
+  }
+
+  /** Returns whether this problem makes the contract invalid. */
+  public boolean isError() {
+    return severity == Severity.ERROR;
+  }
+
+  /** Gives one line: {@code file:line:column: error CODE message}. */
+  @Override
+  public String toString() {
+    return "%s: %s %s %s"
+        .formatted(
+            position,
+            severity.name().toLowerCase(Locale.ROOT),
+            code,
+            message.replaceAll("\\R", " "));
+  }
+}

@@ -1,0 +1,147 @@
+package io.contractforge.contract.internal.document;
+
+import io.contractforge.contract.Position;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A YAML or JSON value that knows its place. Scalars stay text until a field gives them a type. */
+public sealed interface Node {
+  Position at();
+
+  /** The value as nested maps, lists and strings, without places. */
+  @Nullable Object plain();
+
+  /** Names the form of this value for a message. */
+  String describe();
+
+  default boolean isNull() {
+    return this instanceof Scalar scalar && scalar.nullWord();
+  }
+
+  /** Text as typed; {@code nullWord} says that YAML would read it as null. */
+  record Scalar(String text, boolean nullWord, Position at) implements Node {
+    public static Scalar of(String text, Position at) {
+      return new Scalar(text, false, at);
+    }
+
+    @Override
+    public @Nullable Object plain() {
+      return nullWord ? null : text;
+    }
+
+    @Override
+    public String describe() {
+      return nullWord
+          ? "nothing"
+          : "'" + (text.length() > 60 ? text.substring(0, 57) + "..." : text) + "'";
+    }
+  }
+
+  record Sequence(List<Node> items, Position at) implements Node {
+    public Sequence {
+      items = List.copyOf(items);
+    }
+
+    @Override
+    public List<@Nullable Object> plain() {
+      return items.stream().map(Node::plain).toList();
+    }
+
+    @Override
+    public String describe() {
+      return "a list";
+    }
+  }
+
+  /** A key, its place and its value. */
+  record Entry(String key, Position at, Node value) {}
+
+  record Mapping(List<Entry> entries, Position at) implements Node {
+    public Mapping {
+      entries = List.copyOf(entries);
+    }
+
+    public static Mapping empty(Position at) {
+      return new Mapping(List.of(), at);
+    }
+
+    public Optional<Entry> entry(String key) {
+      return entries.stream().filter(entry -> entry.key().equals(key)).findFirst();
+    }
+
+    /** The entry at a dotted path. A key that itself holds dots is found too. */
+    public Optional<Entry> find(String path) {
+      int dot = path.indexOf('.');
+      Optional<Entry> whole = entry(path);
+      return whole.isPresent() || dot < 0
+          ? whole
+          : child(path.substring(0, dot)).flatMap(child -> child.find(path.substring(dot + 1)));
+    }
+
+    /** The value at a dotted path, unless it is absent or null. */
+    public Optional<Node> get(String path) {
+      return find(path).map(Entry::value).filter(value -> !value.isNull());
+    }
+
+    public Optional<Mapping> child(String key) {
+      return entry(key)
+          .map(Entry::value)
+          .filter(Mapping.class::isInstance)
+          .map(Mapping.class::cast);
+    }
+
+    /** This mapping with the entry in place of its namesake, or at the end. */
+    public Mapping with(Entry entry) {
+      List<Entry> changed = new ArrayList<>(entries);
+      changed.replaceAll(old -> old.key().equals(entry.key()) ? entry : old);
+      if (entry(entry.key()).isEmpty()) {
+        changed.add(entry);
+      }
+      return new Mapping(changed, at);
+    }
+
+    public Mapping without(String... keys) {
+      Set<String> gone = Set.of(keys);
+      return new Mapping(
+          entries.stream().filter(entry -> !gone.contains(entry.key())).toList(), at);
+    }
+
+    /** Lays {@code top} over this mapping: mappings merge, lists and scalars replace. */
+    public Mapping under(Mapping top) {
+      Map<String, Entry> merged = new LinkedHashMap<>();
+      entries.forEach(entry -> merged.put(entry.key(), entry));
+      top.entries.forEach(entry -> merged.merge(entry.key(), entry, Mapping::overlay));
+      return new Mapping(List.copyOf(merged.values()), top.at);
+    }
+
+    private static Entry overlay(Entry low, Entry high) {
+      if (low.value() instanceof Mapping below && high.value() instanceof Mapping above) {
+        return new Entry(high.key(), high.at(), below.under(above));
+      }
+      return high.value().isNull() ? low : high;
+    }
+
+    @Override
+    public Map<String, Object> plain() {
+      Map<String, Object> plain = new LinkedHashMap<>();
+      for (Entry entry : entries) {
+        Object value = entry.value().plain();
+        if (value != null) {
+          plain.put(entry.key(), value);
+        }
+      }
+      return Collections.unmodifiableMap(plain);
+    }
+
+    @Override
+    public String describe() {
+      return "a mapping";
+    }
+  }
+}

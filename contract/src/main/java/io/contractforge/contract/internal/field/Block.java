@@ -1,0 +1,119 @@
+package io.contractforge.contract.internal.field;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Suggestions;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The fields that one kind of mapping may hold. It is filled once, while its class loads. */
+public final class Block {
+  private final Map<String, Field<?>> byName = new LinkedHashMap<>();
+
+  /** Declares a field that may be absent. {@code names} holds its synonyms after slashes. */
+  public <T> Field<T> optional(String names, ValueType<T> type, String description) {
+    return declare(names, type, false, null, description);
+  }
+
+  public <T> Field<T> required(String names, ValueType<T> type, String description) {
+    return declare(names, type, true, null, description);
+  }
+
+  /** Declares a field whose absence reads as if {@code fallback} had been typed. */
+  public <T> Field<T> defaulted(
+      String names, ValueType<T> type, String fallback, String description) {
+    return declare(names, type, false, fallback, description);
+  }
+
+  private <T> Field<T> declare(
+      String names,
+      ValueType<T> type,
+      boolean required,
+      @Nullable String fallback,
+      String description) {
+    Field<T> field =
+        new Field<>(List.of(names.split("/", -1)), type, required, fallback, description);
+    field.names().forEach(name -> byName.put(name, field));
+    return field;
+  }
+
+  /** Accepts the other block's fields here too. */
+  public void include(Block other) {
+    byName.putAll(other.byName);
+  }
+
+  public List<Field<?>> fields() {
+    return List.copyOf(new LinkedHashSet<>(byName.values()));
+  }
+
+  public Set<String> names() {
+    return Collections.unmodifiableSet(byName.keySet());
+  }
+
+  /** The type of a mapping that holds these fields and no others. */
+  public ValueType<Values> type() {
+    return new ValueType<>(
+        "a mapping",
+        this,
+        (node, reading) ->
+            node instanceof Node.Mapping mapping
+                ? Optional.of(read(mapping, reading))
+                : reading.wrongType(node, "a mapping"));
+  }
+
+  /** The type of a mapping that may hold other fields too, for a plug-in to read. */
+  public ValueType<Values> openType() {
+    return new ValueType<>(
+        "a mapping",
+        this,
+        (node, reading) ->
+            node instanceof Node.Mapping mapping
+                ? Optional.of(readDeclared(mapping, reading))
+                : reading.wrongType(node, "a mapping"));
+  }
+
+  /** As {@link #type}, but a single value stands for a mapping that holds it in {@code field}. */
+  public ValueType<Values> typeOrJust(Field<?> field) {
+    return new ValueType<>(
+        field.type().label() + ", or a mapping",
+        this,
+        (node, reading) ->
+            Optional.of(
+                read(
+                    node instanceof Node.Mapping mapping
+                        ? mapping
+                        : Node.Mapping.empty(node.at())
+                            .with(new Node.Entry(field.name(), node.at(), node)),
+                    reading)));
+  }
+
+  /** Reads the declared fields, and reports every other key. */
+  public Values read(Node.Mapping mapping, Reading reading) {
+    for (Node.Entry entry : mapping.entries()) {
+      if (!byName.containsKey(entry.key())) {
+        reading
+            .problems()
+            .error(
+                ProblemCode.UNKNOWN_FIELD,
+                entry.at(),
+                "Unknown field '%s'. %s"
+                    .formatted(
+                        reading.into(entry.key()).path(), Suggestions.hint(entry.key(), names())));
+      }
+    }
+    return readDeclared(mapping, reading);
+  }
+
+  /** Reads the declared fields, and leaves other keys to the caller. */
+  public Values readDeclared(Node.Mapping mapping, Reading reading) {
+    Values values = new Values(mapping, reading);
+    fields().forEach(values::read);
+    return values;
+  }
+}

@@ -1,0 +1,48 @@
+package io.contractforge.contract.internal.field;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.Settings;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A block of a contract, its parameters already filled in, as plug-ins see it. */
+public record NodeSettings(Node.Mapping node) implements Settings {
+  @Override
+  public Optional<String> text(String path) {
+    return read(path, "text", Optional::of);
+  }
+
+  @Override
+  public Optional<Boolean> flag(String path) {
+    return read(path, Scalars.FLAG.label(), Scalars::flag);
+  }
+
+  @Override
+  public Optional<Long> number(String path) {
+    return read(path, "a whole number", Scalars::wholeNumber);
+  }
+
+  @Override
+  public Map<String, Object> toMap() {
+    return node.plain();
+  }
+
+  private <T> Optional<T> read(String path, String wanted, Function<String, Optional<T>> parse) {
+    return node.get(path)
+        .map(
+            value ->
+                (value instanceof Node.Scalar scalar
+                        ? parse.apply(scalar.text())
+                        : Optional.<T>empty())
+                    .orElseThrow(
+                        () ->
+                            Problems.fatal(
+                                ProblemCode.WRONG_TYPE,
+                                value.at(),
+                                "'%s' must be %s, not %s."
+                                    .formatted(path, wanted, value.describe()))));
+  }
+}

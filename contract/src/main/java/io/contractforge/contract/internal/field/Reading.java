@@ -1,0 +1,47 @@
+package io.contractforge.contract.internal.field;
+
+import io.contractforge.contract.Position;
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
+import java.util.Optional;
+
+/** What a value needs in order to be read: its field's path, and the contract's shared services. */
+public record Reading(String path, Problems problems, Parameters parameters, SqlSyntax syntax) {
+  public Reading into(String key) {
+    return new Reading(path.isEmpty() ? key : path + "." + key, problems, parameters, syntax);
+  }
+
+  /** Reports an error, and returns the nothing that a value which could not be read gives. */
+  public <T> Optional<T> reject(ProblemCode code, Position at, String message) {
+    problems.error(code, at, message);
+    return Optional.empty();
+  }
+
+  public <T> Optional<T> wrongType(Node found, String wanted) {
+    String what = path.isEmpty() ? "A contract" : "'" + path + "'";
+    return reject(
+        ProblemCode.WRONG_TYPE,
+        found.at(),
+        "%s must be %s, not %s.".formatted(what, wanted, found.describe()));
+  }
+
+  /** The tree with parameters filled into each of its values. */
+  public Node fill(Node node) {
+    if (node instanceof Node.Scalar scalar) {
+      return new Node.Scalar(parameters.fill(scalar).text(), scalar.nullWord(), scalar.at());
+    }
+    if (node instanceof Node.Sequence sequence) {
+      return new Node.Sequence(sequence.items().stream().map(this::fill).toList(), node.at());
+    }
+    return fillAll((Node.Mapping) node);
+  }
+
+  public Node.Mapping fillAll(Node.Mapping mapping) {
+    return new Node.Mapping(
+        mapping.entries().stream()
+            .map(entry -> new Node.Entry(entry.key(), entry.at(), fill(entry.value())))
+            .toList(),
+        mapping.at());
+  }
+}

@@ -1,0 +1,196 @@
+package io.contractforge.contract.internal.field;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Suggestions;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Sql;
+import io.contractforge.contract.internal.model.TableName;
+import java.math.BigDecimal;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** The types of single values. Each reads the text as typed, whatever YAML would make of it. */
+public final class Scalars {
+  private static final Map<String, Boolean> BOOLEANS =
+      Map.of("true", true, "yes", true, "on", true, "false", false, "no", false, "off", false);
+
+  /** Any text, blank or not. */
+  public static final ValueType<String> ANY_TEXT = lenient("text", Optional::of);
+
+  public static final ValueType<String> TEXT =
+      lenient("text that is not blank", text -> Optional.of(text).filter(t -> !t.isBlank()));
+  public static final ValueType<String> NAME =
+      matching("a name of letters, digits, _ and -", TableName.PART);
+  public static final ValueType<String> WORD =
+      matching(
+          "a letter followed by letters, digits, _ and -",
+          Pattern.compile("[A-Za-z][A-Za-z0-9_-]*"));
+  public static final ValueType<Boolean> FLAG = parsed("true or false", Scalars::flag);
+  public static final ValueType<Long> COUNT = whole("a whole number, 0 or more", 0, Long.MAX_VALUE);
+  public static final ValueType<Integer> POSITIVE =
+      whole("a whole number, 1 or more", 1, Integer.MAX_VALUE).map(Long::intValue);
+  public static final ValueType<Double> RATIO =
+      parsed(
+          "a number from 0 to 1",
+          text -> amount(text).map(BigDecimal::doubleValue).filter(ratio -> ratio <= 1));
+  public static final ValueType<Duration> SECONDS =
+      parsed(
+          "a number of seconds",
+          text ->
+              amount(text)
+                  .map(seconds -> Duration.ofMillis(seconds.movePointRight(3).longValue())));
+  public static final ValueType<Charset> CHARSET =
+      parsed("the name of a charset, such as Windows-1252", Scalars::charset);
+  public static final ValueType<ColumnRef> COLUMN =
+      new ValueType<>(
+          "a column",
+          (node, reading) ->
+              TEXT.read(node, reading).map(name -> new ColumnRef(name, reading.path(), node.at())));
+  public static final ValueType<Sql> EXPRESSION =
+      sql("a SQL expression", SqlSyntax.Kind.EXPRESSION);
+  public static final ValueType<Sql> QUERY = sql("a SQL query", SqlSyntax.Kind.QUERY);
+  public static final ValueType<Sql> TYPE = sql("a Spark SQL type", SqlSyntax.Kind.TYPE);
+  public static final ValueType<Sql> DDL =
+      sql("Spark DDL, such as 'id INT, name STRING'", SqlSyntax.Kind.COLUMNS);
+  public static final ValueType<Sql> STRUCTURE =
+      sql("Spark DDL of a struct or an array", SqlSyntax.Kind.STRUCTURE);
+
+  private Scalars() {}
+
+  public static Optional<Boolean> flag(String text) {
+    return Optional.ofNullable(BOOLEANS.get(text.strip().toLowerCase(Locale.ROOT)));
+  }
+
+  /** A number that is not negative, in plain notation. */
+  public static Optional<BigDecimal> amount(String text) {
+    return Optional.of(text.strip())
+        .filter(t -> t.matches("\\d{1,15}(\\.\\d{0,18})?|\\.\\d{1,18}"))
+        .map(BigDecimal::new);
+  }
+
+  public static Optional<Long> wholeNumber(String text) {
+    return Optional.of(text.strip()).filter(t -> t.matches("[-+]?\\d{1,18}")).map(Long::valueOf);
+  }
+
+  /** A value that {@code parse} makes from text. One that waits for a parameter is absent. */
+  public static <T> ValueType<T> parsed(String label, Function<String, Optional<T>> parse) {
+    return scalar(
+        label,
+        (scalar, reading) -> {
+          Parameters.Filled filled = reading.parameters().fill(scalar);
+          return !filled.resolved()
+              ? Optional.empty()
+              : parse
+                  .apply(filled.text())
+                  .or(() -> reading.wrongType(Node.Scalar.of(filled.text(), scalar.at()), label));
+        });
+  }
+
+  /** One of an enum's constants, in any case. */
+  public static <E extends Enum<E>> ValueType<E> choice(Class<E> type) {
+    Map<String, E> choices = new LinkedHashMap<>();
+    for (E constant : type.getEnumConstants()) {
+      choices.put(constant.name().toLowerCase(Locale.ROOT), constant);
+    }
+    return choice(choices);
+  }
+
+  /** One of these words, in any case. */
+  public static ValueType<String> choice(String... words) {
+    Map<String, String> choices = new LinkedHashMap<>();
+    for (String word : words) {
+      choices.put(word, word);
+    }
+    return choice(choices);
+  }
+
+  public static <T> ValueType<T> choice(Map<String, T> choices) {
+    return scalar(
+        "one of " + String.join(", ", choices.keySet()),
+        (scalar, reading) -> {
+          Parameters.Filled filled = reading.parameters().fill(scalar);
+          T chosen = choices.get(filled.text().strip().toLowerCase(Locale.ROOT));
+          return chosen != null || !filled.resolved()
+              ? Optional.ofNullable(chosen)
+              : reading.reject(
+                  ProblemCode.INVALID_VALUE,
+                  scalar.at(),
+                  "'%s' cannot be '%s'. %s"
+                      .formatted(
+                          reading.path(),
+                          filled.text(),
+                          Suggestions.hint(filled.text(), choices.keySet())));
+        });
+  }
+
+  /** Checks SQL that has no placeholder left in it. */
+  public static Optional<Sql> checked(Sql sql, SqlSyntax.Kind kind, Reading reading) {
+    Optional<String> fault =
+        sql.text().isBlank()
+            ? Optional.of("it is blank")
+            : reading.syntax().check(kind, sql.text());
+    return fault.isEmpty()
+        ? Optional.of(sql)
+        : reading.reject(
+            ProblemCode.INVALID_SQL,
+            sql.at(),
+            "'%s' is not valid SQL: %s".formatted(sql.field(), fault.get()));
+  }
+
+  private static ValueType<Sql> sql(String label, SqlSyntax.Kind kind) {
+    return scalar(
+        label,
+        (scalar, reading) -> {
+          Parameters.Filled filled = reading.parameters().fillSql(scalar);
+          Sql sql = new Sql(filled.text(), reading.path(), scalar.at());
+          return filled.resolved() ? checked(sql, kind, reading) : Optional.of(sql);
+        });
+  }
+
+  private static ValueType<String> matching(String label, Pattern pattern) {
+    return lenient(label, text -> Optional.of(text).filter(pattern.asMatchPredicate()));
+  }
+
+  /** Text that {@code check} accepts. Text that waits for a parameter passes as it stands. */
+  private static ValueType<String> lenient(String label, Function<String, Optional<String>> check) {
+    return scalar(
+        label,
+        (scalar, reading) -> {
+          Parameters.Filled filled = reading.parameters().fill(scalar);
+          return filled.resolved()
+              ? parsed(label, check).read(scalar, reading)
+              : Optional.of(filled.text());
+        });
+  }
+
+  private static ValueType<Long> whole(String label, long least, long most) {
+    return parsed(
+        label, text -> wholeNumber(text).filter(number -> number >= least && number <= most));
+  }
+
+  private static <T> ValueType<T> scalar(
+      String label, BiFunction<Node.Scalar, Reading, Optional<T>> read) {
+    return new ValueType<>(
+        label,
+        (node, reading) ->
+            node instanceof Node.Scalar scalar
+                ? read.apply(scalar, reading)
+                : reading.wrongType(node, label));
+  }
+
+  private static Optional<Charset> charset(String name) {
+    try {
+      return Optional.of(Charset.forName(name.strip()));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.contractforge.contract.internal.field;
+
+import java.util.Optional;
+
+/** Checks SQL without running it. The engine supplies Spark's own parser. */
+@FunctionalInterface
+public interface SqlSyntax {
+  enum Kind {
+    EXPRESSION,
+    QUERY,
+    TYPE,
+    COLUMNS,
+    STRUCTURE
+  }
+
+  /**
+   * Says what is wrong with the text, if anything. A structure is a column list or a nested type.
+   */
+  Optional<String> check(Kind kind, String text);
+}

@@ -1,0 +1,33 @@
+package io.contractforge.contract.internal.model;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How a run behaves, apart from what it loads. */
+public record RunPolicy(
+    String stateKey,
+    @Nullable String idempotencyKey,
+    Idempotency idempotency,
+    int attempts,
+    Duration backoff,
+    boolean mayReread,
+    boolean dryRun,
+    boolean raiseOnFailure,
+    boolean explain,
+    ExplainFormat explainFormat) {
+
+  public enum Idempotency {
+    ALWAYS_RUN,
+    SKIP_IF_SUCCESS,
+    RERUN_IF_FAILED,
+    FAIL_IF_SUCCESS
+  }
+
+  public enum ExplainFormat {
+    SIMPLE,
+    EXTENDED,
+    CODEGEN,
+    COST,
+    FORMATTED
+  }
+}

@@ -1,0 +1,14 @@
+package io.contractforge.contract.internal.model;
+
+import java.util.Locale;
+
+/** What a broken rule does to the run. */
+public enum Severity {
+  WARN,
+  QUARANTINE,
+  ABORT;
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

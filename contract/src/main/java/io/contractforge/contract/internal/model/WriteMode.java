@@ -1,0 +1,129 @@
+package io.contractforge.contract.internal.model;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** How a batch changes the target. Each mode holds only its own settings. */
+public sealed interface WriteMode {
+  String ROW_HASH = "row_hash";
+  List<String> RUN_COLUMNS =
+      List.of("ingestion_date", "ingestion_ts_utc", "source_system", "__run_id");
+  List<String> HISTORY_COLUMNS =
+      List.of("valid_from", "valid_to", "is_current", ROW_HASH, "changed_columns");
+  List<String> SNAPSHOT_COLUMNS = List.of(ROW_HASH, "is_active", "deleted_at");
+
+  /** The name that results and control tables record. */
+  String name();
+
+  /** The columns that identify a row; none in a mode without keys. */
+  default List<ColumnRef> keys() {
+    return List.of();
+  }
+
+  /** The columns that this mode adds besides {@link #RUN_COLUMNS}. */
+  default List<String> ownColumns() {
+    return List.of();
+  }
+
+  /** Whether a run in this mode writes a column of this name. */
+  default boolean adds(String column) {
+    String name = column.toLowerCase(Locale.ROOT);
+    return RUN_COLUMNS.contains(name) || ownColumns().contains(name);
+  }
+
+  /** Which columns decide that a row changed: {@code only} these, else all but {@code excluded}. */
+  record Comparison(List<ColumnRef> only, List<ColumnRef> excluded) {}
+
+  record Partition(ColumnRef column, String value) {}
+
+  enum LatePolicy {
+    APPLY,
+    IGNORE,
+    REJECT
+  }
+
+  record Append() implements WriteMode {
+    @Override
+    public String name() {
+      return "append";
+    }
+  }
+
+  record Overwrite(@Nullable Partition partition) implements WriteMode {
+    @Override
+    public String name() {
+      return "overwrite";
+    }
+  }
+
+  /** With {@code within}, rows match only among the batch's values of that column. */
+  record Upsert(List<ColumnRef> keys, @Nullable ColumnRef within) implements WriteMode {
+    @Override
+    public String name() {
+      return "upsert";
+    }
+  }
+
+  /** An upsert whose batch replaces every partition that it has a row of. */
+  record ReplacePartitions(List<ColumnRef> keys, ColumnRef column) implements WriteMode {
+    @Override
+    public String name() {
+      return "upsert";
+    }
+  }
+
+  record HashDiff(List<ColumnRef> keys, Comparison comparison, List<SortKey> latestFirst)
+      implements WriteMode {
+    @Override
+    public String name() {
+      return "hash_diff";
+    }
+
+    @Override
+    public List<String> ownColumns() {
+      return List.of(ROW_HASH);
+    }
+  }
+
+  record HashDiffUpsert(List<ColumnRef> keys, Comparison comparison) implements WriteMode {
+    @Override
+    public String name() {
+      return "hash_diff_upsert";
+    }
+
+    @Override
+    public List<String> ownColumns() {
+      return List.of(ROW_HASH);
+    }
+  }
+
+  record Historical(
+      List<ColumnRef> keys,
+      Comparison comparison,
+      @Nullable ColumnRef effectiveFrom,
+      LatePolicy latePolicy)
+      implements WriteMode {
+    @Override
+    public String name() {
+      return "historical";
+    }
+
+    @Override
+    public List<String> ownColumns() {
+      return HISTORY_COLUMNS;
+    }
+  }
+
+  record Snapshot(List<ColumnRef> keys, Comparison comparison) implements WriteMode {
+    @Override
+    public String name() {
+      return "snapshot_soft_delete";
+    }
+
+    @Override
+    public List<String> ownColumns() {
+      return SNAPSHOT_COLUMNS;
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package io.contractforge.contract.internal.parse;
+
+import static io.contractforge.contract.internal.field.Containers.COLUMNS;
+import static io.contractforge.contract.internal.field.Containers.FREE;
+import static io.contractforge.contract.internal.field.Containers.TEXT_MAP;
+import static io.contractforge.contract.internal.field.Scalars.ANY_TEXT;
+import static io.contractforge.contract.internal.field.Scalars.COLUMN;
+import static io.contractforge.contract.internal.field.Scalars.FLAG;
+import static io.contractforge.contract.internal.field.Scalars.NAME;
+import static io.contractforge.contract.internal.field.Scalars.TEXT;
+import static io.contractforge.contract.internal.field.Scalars.choice;
+
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.field.Block;
+import io.contractforge.contract.internal.field.Containers;
+import io.contractforge.contract.internal.field.Containers.Keyed;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Guards;
+import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.contract.internal.model.SchemaPolicy;
+import io.contractforge.contract.internal.model.Severity;
+import io.contractforge.contract.internal.model.SortKey;
+import io.contractforge.contract.internal.model.Sql;
+import io.contractforge.contract.internal.model.Watermark;
+import io.contractforge.contract.internal.model.WriteMode;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The top-level fields of a contract, in the order of the field reference. */
+final class ContractFields {
+  static final Block ALL = new Block();
+
+  static final Field<Node> SOURCE =
+      ALL.optional(
+          "source",
+          SourceParser.TYPE,
+          "Where the rows come from. Required, unless the caller passes a Dataset.");
+  static final Field<Values> TARGET =
+      ALL.optional("target", TargetParser.BLOCK.type(), "The table to load.");
+  static final Field<String> FLAT_CATALOG =
+      ALL.optional("catalog/target_catalog", NAME, "Same as `target.catalog`.");
+  static final Field<String> FLAT_SCHEMA =
+      ALL.optional("target_schema", NAME, "Same as `target.schema`.");
+  static final Field<String> FLAT_TABLE =
+      ALL.optional("target_table", NAME, "Same as `target.table`.");
+  static final Field<String> LAYER =
+      ALL.defaulted(
+          "layer",
+          Scalars.WORD,
+          "bronze",
+          "The table's layer, and its schema unless one is named.");
+  static final Field<String> CTRL_SCHEMA =
+      ALL.defaulted(
+          "ctrl_schema", NAME, "ops", "Schema of the control tables, in the target's catalog.");
+  static final Field<String> SOURCE_SYSTEM =
+      ALL.defaulted("source_system", TEXT, "default", "Written to each row's `source_system`.");
+
+  static final Field<ModeParser.Kind> MODE =
+      ALL.defaulted("mode", ModeParser.KIND, "append", "How the batch changes the target.");
+  static final Field<List<ColumnRef>> MERGE_KEYS =
+      ALL.optional("merge_keys", COLUMNS, "The columns that identify a row.");
+  static final Field<List<ColumnRef>> HASH_KEYS =
+      ALL.optional(
+          "hash_keys",
+          COLUMNS,
+          "In `hash_diff`, the columns that identify a row. In `hash_diff_upsert`, the compared columns.");
+  static final Field<String> HASH_STRATEGY =
+      ALL.optional(
+          "hash_strategy",
+          choice("explicit", "all_columns_except"),
+          "Whether `hash_diff_upsert` compares `hash_keys` or every column that is not excluded.");
+  static final Field<List<ColumnRef>> HASH_EXCLUDE =
+      ALL.optional("hash_exclude_columns", COLUMNS, "Columns whose differences are no change.");
+  static final Field<List<ColumnRef>> CHANGE_COLUMNS =
+      ALL.optional("scd2_change_columns", COLUMNS, "In `historical`, the only compared columns.");
+  static final Field<ColumnRef> EFFECTIVE_FROM =
+      ALL.optional(
+          "scd2_effective_from_column",
+          COLUMN,
+          "In `historical`, the date or time from which a row holds.");
+  static final Field<WriteMode.LatePolicy> LATE_POLICY =
+      ALL.defaulted(
+          "scd2_late_arriving_policy",
+          choice(WriteMode.LatePolicy.class),
+          "apply",
+          "What becomes of a row older than its key's current version.");
+  static final Field<ModeParser.Strategy> MERGE_STRATEGY =
+      ALL.defaulted(
+          "merge_strategy",
+          choice(ModeParser.Strategy.class),
+          "delta",
+          "How `upsert` finds the rows to replace.");
+  static final Field<ColumnRef> MERGE_PARTITION =
+      ALL.optional("merge_partition_column", COLUMN, "The column by which `merge_strategy` works.");
+  static final Field<Boolean> PARTITIONS_COMPLETE =
+      ALL.defaulted(
+          "replace_partitions_source_complete",
+          FLAG,
+          "false",
+          "Declares that the batch holds every row of each partition that it has a row of.");
+  static final Field<Guards> GUARDS =
+      ALL.optional("guards", PolicyParser.GUARDS, "Limits on how much one run may change.");
+
+  static final Field<List<ColumnRef>> PARTITION_COLUMNS =
+      ALL.optional("partition_columns/partition_column", COLUMNS, "Partitions the table.");
+  static final Field<String> PARTITION_VALUE =
+      ALL.optional("partition_value", TEXT, "In `overwrite`, the one partition to replace.");
+  static final Field<List<ColumnRef>> CLUSTER_COLUMNS =
+      ALL.optional("cluster_columns", COLUMNS, "Liquid clustering, by up to four columns.");
+  static final Field<Map<String, String>> DELTA_PROPERTIES =
+      ALL.optional("delta_properties", TEXT_MAP, "Table properties, kept in step on every run.");
+  static final Field<Boolean> OPTIMIZE =
+      ALL.defaulted(
+          "optimize_after_write", FLAG, "false", "Compacts the table after a run that changed it.");
+  static final Field<List<ColumnRef>> ZORDER_COLUMNS =
+      ALL.optional("zorder_columns", COLUMNS, "Z-orders by these columns while compacting.");
+
+  static final Field<List<ColumnRef>> SELECT_COLUMNS =
+      ALL.optional("select_columns", COLUMNS, "Keeps these source columns, in this order.");
+  static final Field<List<Keyed<String>>> COLUMN_MAPPING =
+      ALL.optional(
+          "column_mapping",
+          Containers.byColumn("a map of old name to new name", TEXT),
+          "Renames columns.");
+  static final Field<Values> TRANSFORM =
+      ALL.optional("transform", TransformParser.BLOCK.type(), "Casts, derived columns and more.");
+  static final Field<Values> SHAPE =
+      ALL.optional("shape", ShapeParser.BLOCK.type(), "Same as `transform.shape`.");
+  static final Field<List<Keyed<Sql>>> SCHEMAS =
+      ALL.optional(
+          "schemas",
+          Containers.mapOf("a map of name to DDL", Scalars.STRUCTURE),
+          "Types that `schema_ref` can name.");
+  static final Field<Sql> FILTER =
+      ALL.optional("filter_expression", Scalars.EXPRESSION, "Keeps the rows for which it is true.");
+  static final Field<List<Keyed<List<ColumnRef>>>> CUSTOM_KEYS =
+      ALL.optional("custom_keys", TransformParser.KEY_MAP, "Same as `transform.composite_keys`.");
+  static final Field<List<SortKey>> DEDUP_ORDER =
+      ALL.optional(
+          "dedup_order_expr",
+          SortKeys.TYPE,
+          "Keeps the first row in this order for each of `merge_keys`, else `hash_keys`.");
+  static final Field<Boolean> FIX_ENCODING =
+      ALL.defaulted(
+          "fix_encoding",
+          FLAG,
+          "false",
+          "Decodes the stored bytes of text columns with `encoding`.");
+  static final Field<Charset> ENCODING =
+      ALL.defaulted(
+          "encoding",
+          Scalars.CHARSET,
+          "Windows-1252",
+          "For `fix_encoding`. Under `extensions.databricks` the default is UTF-8.");
+  static final Field<List<ColumnRef>> ENCODING_COLUMNS =
+      ALL.optional("encoding_columns", COLUMNS, "Limits `fix_encoding` to these columns.");
+
+  static final Field<SchemaPolicy.Level> SCHEMA_POLICY =
+      ALL.defaulted(
+          "schema_policy",
+          choice(SchemaPolicy.Level.class),
+          "permissive",
+          "Which differences from the target's columns are accepted.");
+  static final Field<Boolean> ALLOW_WIDENING =
+      ALL.defaulted(
+          "allow_type_widening", FLAG, "false", "Lets a column of the target take a wider type.");
+  static final Field<Values> QUALITY_RULES =
+      ALL.optional("quality_rules", QualityParser.BLOCK.type(), "What a batch must satisfy.");
+  static final Field<Severity> ON_QUALITY_FAIL =
+      ALL.defaulted(
+          "on_quality_fail",
+          QualityParser.SEVERITY,
+          "fail",
+          "What a broken rule does, unless it has its own severity.");
+
+  static final Field<List<ColumnRef>> WATERMARK_COLUMNS =
+      ALL.optional("watermark_columns", COLUMNS, "Loads only rows that are new by these columns.");
+  static final Field<Watermark.Lookback> WATERMARK_LOOKBACK =
+      ALL.optional(
+          "watermark_lookback",
+          PolicyParser.LOOKBACK,
+          "Reads this far behind the stored watermark. Keyed modes only.");
+  static final Field<Watermark.Nulls> WATERMARK_NULLS =
+      ALL.defaulted(
+          "watermark_nulls",
+          choice(Watermark.Nulls.class),
+          "warn",
+          "What becomes of rows without a watermark value.");
+  static final Field<String> STATE_KEY =
+      ALL.optional(
+          "state_key",
+          TEXT,
+          "Separates the state of contracts that share a target. Defaults to `source_system`.");
+  static final Field<String> IDEMPOTENCY_KEY =
+      ALL.optional("idempotency_key", TEXT, "Names this load, such as `orders:${run_date}`.");
+  static final Field<RunPolicy.Idempotency> IDEMPOTENCY_POLICY =
+      ALL.defaulted(
+          "idempotency_policy",
+          choice(RunPolicy.Idempotency.class),
+          "always_run",
+          "What a run does when its key has already succeeded.");
+  static final Field<Integer> RETRY_ATTEMPTS =
+      ALL.defaulted(
+          "retry_attempts",
+          Scalars.POSITIVE,
+          "3",
+          "Tries in all, when another writer commits first.");
+  static final Field<Duration> RETRY_BACKOFF =
+      ALL.defaulted(
+          "retry_backoff_seconds",
+          Scalars.SECONDS,
+          "5",
+          "The wait after a try, times the try's number.");
+  static final Field<Boolean> LOCK_ENABLED =
+      ALL.defaulted("lock_enabled", FLAG, "false", "Gives a warning: this release takes no lock.");
+  static final Field<Boolean> USE_CACHE =
+      ALL.optional(
+          "use_cache",
+          FLAG,
+          "With `false`, a source that cannot change, such as a Delta version, is read again instead of being frozen.");
+  static final Field<Boolean> DRY_RUN =
+      ALL.defaulted("dry_run", FLAG, "false", "Reads and checks, and writes nothing anywhere.");
+  static final Field<Boolean> RAISE_ON_FAILURE =
+      ALL.defaulted(
+          "raise_on_failure", FLAG, "true", "Whether the Java API throws for a failed run.");
+  static final Field<Boolean> EXPLAIN_MODE =
+      ALL.defaulted(
+          "explain_mode",
+          FLAG,
+          "false",
+          "Stores Spark's plan for the batch in `ctrl_ingestion_explain`.");
+  static final Field<RunPolicy.ExplainFormat> EXPLAIN_FORMAT =
+      ALL.defaulted(
+          "explain_format",
+          choice(RunPolicy.ExplainFormat.class),
+          "formatted",
+          "The form of that plan.");
+  static final Field<Node> RUNTIME_PARAMETERS =
+      ALL.optional(
+          "runtime_parameters",
+          PolicyParser.PARAMETERS,
+          "Values for `${name}`, unless the caller gives others.");
+
+  static final Field<String> DESCRIPTION = recorded("description");
+  static final Field<String> OWNER = recorded("owner");
+  static final Field<String> DOMAIN = recorded("domain");
+  static final Field<String> SLA = recorded("sla");
+  static final Field<String> NOTEBOOK_NAME = recorded("notebook_name");
+  static final Field<String> PARENT_RUN_ID = recorded("parent_run_id");
+  static final Field<String> RUN_GROUP_ID = recorded("run_group_id");
+  static final Field<String> MASTER_JOB_ID = recorded("master_job_id");
+  static final Field<String> MASTER_RUN_ID = recorded("master_run_id");
+  static final Field<Node> TAGS = ALL.optional("tags", FREE, "Recorded with the run.");
+  static final Field<Node> NAMING = ALL.optional("naming", FREE, "Recorded with the run.");
+  static final Field<Node> METADATA = ALL.optional("_metadata", FREE, "Recorded with the run.");
+
+  static final Field<Values> OPERATIONS =
+      ALL.optional(
+          "operations",
+          GovernanceParser.OPERATIONS.type(),
+          "Owners and service levels, recorded with each run.");
+  static final Field<Values> ANNOTATIONS =
+      ALL.optional(
+          "annotations",
+          GovernanceParser.ANNOTATIONS.type(),
+          "Descriptions, tags and PII marks. A run hides PII values in its messages; it does not write annotations to the table.");
+
+  private ContractFields() {}
+
+  private static Field<String> recorded(String name) {
+    return ALL.optional(name, ANY_TEXT, "Recorded with the run.");
+  }
+}

@@ -1,0 +1,164 @@
+package io.contractforge.contract.internal.parse;
+
+import static io.contractforge.contract.internal.parse.ContractFields.ALL;
+
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.field.Parameters;
+import io.contractforge.contract.internal.field.Reading;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Deduplication;
+import io.contractforge.contract.internal.model.Governance;
+import io.contractforge.contract.internal.model.Guards;
+import io.contractforge.contract.internal.model.Labels;
+import io.contractforge.contract.internal.model.Layout;
+import io.contractforge.contract.internal.model.Quality;
+import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.contract.internal.model.SchemaPolicy;
+import io.contractforge.contract.internal.model.Source;
+import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.contract.internal.model.Transform;
+import io.contractforge.contract.internal.model.Watermark;
+import io.contractforge.contract.internal.model.WriteMode;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Turns a contract's tree into its model, for one set of parameters. */
+final class ContractParser {
+  private ContractParser() {}
+
+  /**
+   * Reads the contract, or throws with every problem found, those already in {@code problems} too.
+   */
+  static Plan.Bound parse(
+      Node.Mapping written,
+      Origin origin,
+      Plugins plugins,
+      Map<String, String> given,
+      Problems problems) {
+    Node.Mapping document = Normaliser.normalise(written, problems);
+    Map<String, String> values = parameterValues(document, given, problems);
+    Parameters parameters = parameters(values, problems);
+    Values contract =
+        ALL.read(document, new Reading("", problems, parameters, plugins.sqlSyntax()));
+
+    Source source =
+        SourceParser.parse(contract, origin, plugins)
+            .map(read -> TransformParser.withCustom(read, contract))
+            .orElse(null);
+    TableName target = TargetParser.parse(contract);
+    Deduplication deduplication = TransformParser.deduplication(contract);
+    WriteMode mode =
+        ModeParser.parse(
+            contract, source, deduplication == null ? List.of() : deduplication.order());
+    Transform transform = TransformParser.parse(contract, mode, deduplication);
+    Layout layout = PolicyParser.layout(contract);
+    Watermark watermark = PolicyParser.watermark(contract, mode);
+    Quality quality = QualityParser.parse(contract, plugins);
+    Governance governance = GovernanceParser.parse(contract);
+    String system =
+        source == null || problems.hasErrors() ? "" : SourceParser.system(contract, source);
+    RunPolicy policy = PolicyParser.policy(contract, system);
+    if (source == null || problems.hasErrors()) {
+      throw problems.failure();
+    }
+    Contract model =
+        new Contract(
+            source,
+            system,
+            target,
+            contract.get(ContractFields.CTRL_SCHEMA).toLowerCase(Locale.ROOT),
+            mode,
+            layout,
+            contract.find(ContractFields.GUARDS).orElse(Guards.DEFAULT),
+            transform,
+            new SchemaPolicy(
+                contract.get(ContractFields.SCHEMA_POLICY),
+                contract.get(ContractFields.ALLOW_WIDENING)),
+            quality,
+            watermark,
+            policy,
+            labels(contract, values),
+            governance,
+            hash(document));
+    return new Plan.Bound(model, problems.all(), parameters.unresolved());
+  }
+
+  private static Parameters parameters(Map<String, String> values, Problems problems) {
+    Map<String, String> all = new HashMap<>(values);
+    all.putIfAbsent("run_date", LocalDate.now(ZoneOffset.UTC).toString());
+    return new Parameters(all, System.getenv(), problems);
+  }
+
+  /** The caller's parameters, then the contract's own, each of which may use those before it. */
+  private static Map<String, String> parameterValues(
+      Node.Mapping document, Map<String, String> given, Problems problems) {
+    Map<String, String> values = new TreeMap<>(given);
+    Parameters known = parameters(given, problems);
+    for (Node.Entry entry :
+        document
+            .child(ContractFields.RUNTIME_PARAMETERS.name())
+            .map(Node.Mapping::entries)
+            .orElse(List.of())) {
+      if (!given.containsKey(entry.key()) && !entry.value().isNull()) {
+        Parameters.Filled filled =
+            entry.value() instanceof Node.Scalar scalar
+                ? known.fill(scalar)
+                : new Parameters.Filled(String.valueOf(entry.value().plain()), true);
+        if (filled.resolved()) {
+          values.put(entry.key(), filled.text());
+          known.define(entry.key(), filled.text());
+        }
+      }
+    }
+    return Collections.unmodifiableMap(values);
+  }
+
+  private static Labels labels(Values contract, Map<String, String> parameters) {
+    List<Node.Entry> extras =
+        Stream.of(ContractFields.NAMING, ContractFields.METADATA)
+            .flatMap(
+                field ->
+                    contract
+                        .find(field)
+                        .map(value -> new Node.Entry(field.name(), value.at(), value))
+                        .stream())
+            .toList();
+    return new Labels(
+        contract.get(ContractFields.LAYER),
+        contract.orNull(ContractFields.NOTEBOOK_NAME),
+        contract.orNull(ContractFields.DESCRIPTION),
+        contract.orNull(ContractFields.OWNER),
+        contract.orNull(ContractFields.DOMAIN),
+        contract.orNull(ContractFields.SLA),
+        contract.find(ContractFields.TAGS).orElse(new Node.Sequence(List.of(), contract.at())),
+        parameters,
+        new Node.Mapping(extras, contract.at()),
+        new Labels.Parents(
+            contract.orNull(ContractFields.PARENT_RUN_ID),
+            contract.orNull(ContractFields.RUN_GROUP_ID),
+            contract.orNull(ContractFields.MASTER_JOB_ID),
+            contract.orNull(ContractFields.MASTER_RUN_ID)));
+  }
+
+  private static String hash(Node.Mapping document) {
+    try {
+      byte[] content = new TreeMap<>(document.plain()).toString().getBytes(StandardCharsets.UTF_8);
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(content));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package io.contractforge.contract.internal.parse;
+
+import static io.contractforge.contract.internal.field.Scalars.FLAG;
+import static io.contractforge.contract.internal.field.Scalars.TEXT;
+import static io.contractforge.contract.internal.field.Scalars.choice;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.field.Block;
+import io.contractforge.contract.internal.field.Containers;
+import io.contractforge.contract.internal.field.Containers.Keyed;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.ValueType;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Governance;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads {@code annotations} and {@code operations}. */
+final class GovernanceParser {
+  static final Block ANNOTATIONS = new Block();
+  static final Block OPERATIONS = new Block();
+
+  private static final ValueType<Map<String, String>> TAGS =
+      Containers.mapOf("a map of text", TEXT).map(Containers::byName);
+
+  private static final Block PII = new Block();
+  private static final Field<Boolean> PII_ENABLED =
+      PII.defaulted("enabled", FLAG, "true", "Whether the column holds personal data.");
+  private static final Block COLUMN = described();
+  private static final Field<Values> COLUMN_PII =
+      COLUMN.optional("pii", PII.typeOrJust(PII_ENABLED), "Marks personal data.");
+  private static final Field<Values> TABLE =
+      ANNOTATIONS.optional("table", described().type(), "Describes the table.");
+  private static final Field<List<Keyed<Values>>> COLUMNS =
+      ANNOTATIONS.optional(
+          "columns",
+          Containers.byColumn("a map of column to mapping", COLUMN.type()),
+          "Describes its columns.");
+
+  private static final Block OWNERSHIP = new Block();
+  private static final List<Field<String>> ROLES =
+      Stream.of("business_owner", "technical_owner", "steward", "support_group", "escalation_group")
+          .map(role -> OWNERSHIP.optional(role, TEXT, "A person or a team."))
+          .toList();
+
+  private static final Block SERVICE = new Block();
+  private static final Field<String> CRITICALITY =
+      SERVICE.optional(
+          "criticality",
+          choice("low", "medium", "high", "critical"),
+          "How much the table matters.");
+  private static final Field<String> FREQUENCY =
+      SERVICE.optional(
+          "expected_frequency",
+          choice("hourly", "daily", "weekly", "monthly", "ad_hoc"),
+          "How often it is loaded.");
+  private static final Field<Integer> FRESHNESS =
+      SERVICE.optional("freshness_sla_minutes", Scalars.POSITIVE, "How old its last load may be.");
+  private static final Field<Boolean> ALERT_ON_FAILURE =
+      SERVICE.defaulted(
+          "alert_on_failure",
+          FLAG,
+          "false",
+          "Recorded for your alerting; ContractForge sends none.");
+  private static final Field<Boolean> ALERT_ON_QUALITY =
+      SERVICE.defaulted("alert_on_quality_fail", FLAG, "false", "Recorded for your alerting.");
+  private static final Field<String> RUNBOOK =
+      SERVICE.optional("runbook_url", TEXT, "What to do when it fails.");
+  private static final Field<List<String>> OWNERS =
+      SERVICE.optional("owners", Containers.TEXTS, "People to tell.");
+  private static final Field<List<String>> GROUPS =
+      SERVICE.optional("groups", Containers.TEXTS, "Teams to tell.");
+  private static final Field<Map<String, String>> SERVICE_TAGS =
+      SERVICE.optional("tags", TAGS, "Free labels.");
+
+  private static final Field<Values> NESTED_OWNERSHIP =
+      OPERATIONS.optional(
+          "ownership",
+          OWNERSHIP.type(),
+          "Who answers for the table. Its fields may also stand one level up.");
+  private static final Field<Values> NESTED_SERVICE =
+      OPERATIONS.optional(
+          "operations",
+          SERVICE.type(),
+          "What they promise. Its fields may also stand one level up.");
+
+  static {
+    PII.defaulted(
+        "sensitivity",
+        choice("public", "internal", "restricted", "confidential"),
+        "internal",
+        "How closely it is held.");
+    PII.defaulted(
+        "type",
+        choice(
+            "address",
+            "bank_account",
+            "birth_date",
+            "credit_card",
+            "device_id",
+            "document",
+            "email",
+            "financial",
+            "health",
+            "ip_address",
+            "name",
+            "national_id",
+            "other",
+            "phone",
+            "ssn",
+            "tax_id",
+            "unknown"),
+        "unknown",
+        "What kind of data it is.");
+    ANNOTATIONS.defaulted(
+        "policy",
+        choice("fail", "warn", "ignore"),
+        "warn",
+        "With `ignore`, there is no warning that annotations are not written.");
+    OPERATIONS.include(OWNERSHIP);
+    OPERATIONS.include(SERVICE);
+  }
+
+  private GovernanceParser() {}
+
+  /** The fields that describe a table and a column alike. */
+  private static Block described() {
+    Block deprecation = new Block();
+    deprecation.required("since", TEXT, "Since when it is deprecated.");
+    deprecation.required("replacement", TEXT, "What to use instead.");
+    deprecation.optional("removal_date", TEXT, "When it will go.");
+    Block block = new Block();
+    block.optional("description", TEXT, "What it holds.");
+    block.optional("aliases", Containers.TEXTS, "Other names for it.");
+    block.optional("tags", TAGS, "Free labels.");
+    block.optional(
+        "deprecated",
+        choice("false").or(deprecation.type().map(values -> "true")),
+        "Marks it as on its way out.");
+    return block;
+  }
+
+  static Governance parse(Values contract) {
+    Values annotations = contract.block(ContractFields.ANNOTATIONS);
+    boolean ignored =
+        annotations
+            .node()
+            .get("policy")
+            .map(policy -> "ignore".equalsIgnoreCase(String.valueOf(policy.plain())))
+            .orElse(false);
+    if (!ignored && (annotations.has(TABLE) || annotations.has(COLUMNS))) {
+      contract.warning(
+          ProblemCode.NO_EFFECT,
+          ContractFields.ANNOTATIONS,
+          "This release does not write annotations to the table. It only hides PII values in its messages.");
+    }
+    List<ColumnRef> pii =
+        annotations.list(COLUMNS).stream()
+            .filter(
+                column ->
+                    column
+                        .value()
+                        .find(COLUMN_PII)
+                        .map(mark -> mark.get(PII_ENABLED))
+                        .orElse(false))
+            .map(Keyed::key)
+            .toList();
+    return new Governance(
+        pii,
+        contract.find(ContractFields.OPERATIONS).map(GovernanceParser::operations).orElse(null));
+  }
+
+  private static Governance.Operations operations(Values root) {
+    Values people = root.block(NESTED_OWNERSHIP);
+    Values service = root.block(NESTED_SERVICE);
+    Map<String, String> ownership = new LinkedHashMap<>();
+    ROLES.forEach(
+        role -> either(people, root, role).ifPresent(who -> ownership.put(role.name(), who)));
+    return new Governance.Operations(
+        Collections.unmodifiableMap(ownership),
+        either(service, root, CRITICALITY).orElse(null),
+        either(service, root, FREQUENCY).orElse(null),
+        either(service, root, FRESHNESS).map(Integer::longValue).orElse(null),
+        either(service, root, ALERT_ON_FAILURE).orElse(false),
+        either(service, root, ALERT_ON_QUALITY).orElse(false),
+        either(service, root, RUNBOOK).orElse(null),
+        either(service, root, OWNERS).orElse(List.of()),
+        either(service, root, GROUPS).orElse(List.of()),
+        either(service, root, SERVICE_TAGS).orElse(Map.of()));
+  }
+
+  private static <T> Optional<T> either(Values nested, Values root, Field<T> field) {
+    if (nested.has(field) && root.has(field) && !nested.find(field).equals(root.find(field))) {
+      root.error(
+          ProblemCode.CONFLICT,
+          field,
+          "'%s' differs from '%s'. Keep one of them."
+              .formatted(root.path(field), nested.path(field)));
+    }
+    return nested.find(field).or(() -> root.find(field));
+  }
+}

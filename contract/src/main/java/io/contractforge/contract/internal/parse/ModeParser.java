@@ -1,0 +1,273 @@
+package io.contractforge.contract.internal.parse;
+
+import static io.contractforge.contract.internal.parse.ContractFields.CHANGE_COLUMNS;
+import static io.contractforge.contract.internal.parse.ContractFields.DEDUP_ORDER;
+import static io.contractforge.contract.internal.parse.ContractFields.EFFECTIVE_FROM;
+import static io.contractforge.contract.internal.parse.ContractFields.FILTER;
+import static io.contractforge.contract.internal.parse.ContractFields.HASH_EXCLUDE;
+import static io.contractforge.contract.internal.parse.ContractFields.HASH_KEYS;
+import static io.contractforge.contract.internal.parse.ContractFields.HASH_STRATEGY;
+import static io.contractforge.contract.internal.parse.ContractFields.LATE_POLICY;
+import static io.contractforge.contract.internal.parse.ContractFields.MERGE_KEYS;
+import static io.contractforge.contract.internal.parse.ContractFields.MERGE_PARTITION;
+import static io.contractforge.contract.internal.parse.ContractFields.MERGE_STRATEGY;
+import static io.contractforge.contract.internal.parse.ContractFields.MODE;
+import static io.contractforge.contract.internal.parse.ContractFields.PARTITIONS_COMPLETE;
+import static io.contractforge.contract.internal.parse.ContractFields.PARTITION_COLUMNS;
+import static io.contractforge.contract.internal.parse.ContractFields.PARTITION_VALUE;
+import static io.contractforge.contract.internal.parse.ContractFields.WATERMARK_COLUMNS;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.ValueType;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.SortKey;
+import io.contractforge.contract.internal.model.Source;
+import io.contractforge.contract.internal.model.WriteMode;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the write mode with the fields that belong to it, and warns of those that do not. */
+final class ModeParser {
+  enum Kind {
+    APPEND,
+    OVERWRITE,
+    UPSERT,
+    HASH_DIFF,
+    HASH_DIFF_UPSERT,
+    HISTORICAL,
+    SNAPSHOT
+  }
+
+  enum Strategy {
+    DELTA,
+    DELTA_BY_PARTITION,
+    REPLACE_PARTITIONS
+  }
+
+  static final ValueType<Kind> KIND = Scalars.choice(names());
+
+  private final Values contract;
+  private final @Nullable Source source;
+  private final Set<Field<?>> used = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private ModeParser(Values contract, @Nullable Source source) {
+    this.contract = contract;
+    this.source = source;
+  }
+
+  private static Map<String, Kind> names() {
+    Map<String, Kind> names = new LinkedHashMap<>();
+    names.put("append", Kind.APPEND);
+    names.put("overwrite", Kind.OVERWRITE);
+    names.put("upsert", Kind.UPSERT);
+    names.put("hash_diff", Kind.HASH_DIFF);
+    names.put("hash_diff_upsert", Kind.HASH_DIFF_UPSERT);
+    names.put("historical", Kind.HISTORICAL);
+    names.put("snapshot_soft_delete", Kind.SNAPSHOT);
+    names.put("scd0_append", Kind.APPEND);
+    names.put("scd0_overwrite", Kind.OVERWRITE);
+    names.put("scd1_upsert", Kind.UPSERT);
+    names.put("scd1_hash_diff", Kind.HASH_DIFF);
+    names.put("scd2_historical", Kind.HISTORICAL);
+    names.put("scd2", Kind.HISTORICAL);
+    names.put("snapshot_reconcile_soft_delete", Kind.SNAPSHOT);
+    names.put("snapshot", Kind.SNAPSHOT);
+    return names;
+  }
+
+  /** Whether the mode is known: not misspelt, and not waiting for a parameter. */
+  static boolean isKnown(Values contract) {
+    return !contract.has(MODE) || contract.find(MODE).isPresent();
+  }
+
+  static WriteMode parse(Values contract, @Nullable Source source, List<SortKey> dedupOrder) {
+    ModeParser parser = new ModeParser(contract, source);
+    WriteMode mode =
+        switch (contract.get(MODE)) {
+          case APPEND -> new WriteMode.Append();
+          case OVERWRITE -> parser.overwrite();
+          case UPSERT -> parser.upsert();
+          case HASH_DIFF -> parser.hashDiff(dedupOrder);
+          case HASH_DIFF_UPSERT -> parser.hashDiffUpsert();
+          case HISTORICAL -> parser.historical();
+          case SNAPSHOT -> parser.snapshot();
+        };
+    if (isKnown(contract)) {
+      parser.warnOfUnused(mode);
+    }
+    return mode;
+  }
+
+  private WriteMode overwrite() {
+    if (contract.has(WATERMARK_COLUMNS)) {
+      contract.warning(
+          ProblemCode.SUSPICIOUS,
+          WATERMARK_COLUMNS,
+          "With a watermark, 'overwrite' keeps only each run's new rows. Use 'append' or 'upsert' to keep the older ones.");
+    }
+    Optional<String> value = use(PARTITION_VALUE);
+    List<ColumnRef> columns = contract.list(PARTITION_COLUMNS);
+    if (value.isPresent() && columns.size() != 1) {
+      contract.error(
+          ProblemCode.CONFLICT,
+          PARTITION_VALUE,
+          "'partition_value' needs exactly one 'partition_column'.");
+      return new WriteMode.Overwrite(null);
+    }
+    return new WriteMode.Overwrite(
+        value.map(text -> new WriteMode.Partition(columns.get(0), text)).orElse(null));
+  }
+
+  private WriteMode upsert() {
+    Strategy strategy = use(MERGE_STRATEGY).orElse(Strategy.DELTA);
+    if (strategy == Strategy.DELTA) {
+      return new WriteMode.Upsert(keys(MERGE_KEYS), null);
+    }
+    Optional<ColumnRef> column = use(MERGE_PARTITION);
+    if (!contract.has(MERGE_PARTITION)) {
+      contract.error(
+          ProblemCode.MISSING_FIELD,
+          MERGE_STRATEGY,
+          "This 'merge_strategy' needs 'merge_partition_column'. Name the column.");
+    }
+    if (strategy == Strategy.DELTA_BY_PARTITION) {
+      return new WriteMode.Upsert(keys(MERGE_KEYS), column.orElse(null));
+    }
+    if (!use(PARTITIONS_COMPLETE).orElse(false) && source != null && !source.complete()) {
+      contract.error(
+          ProblemCode.CONFLICT,
+          MERGE_STRATEGY,
+          "'replace_partitions' deletes the rows that the batch lacks. If the batch holds whole partitions, set 'replace_partitions_source_complete: true'.");
+    }
+    if (contract.has(WATERMARK_COLUMNS)) {
+      contract.warning(
+          ProblemCode.SUSPICIOUS,
+          WATERMARK_COLUMNS,
+          "With a watermark, 'replace_partitions' keeps only the new rows of each partition that it touches.");
+    }
+    List<ColumnRef> keys = use(MERGE_KEYS).orElse(List.of());
+    return column
+        .<WriteMode>map(by -> new WriteMode.ReplacePartitions(keys, by))
+        .orElseGet(() -> new WriteMode.Upsert(keys, null));
+  }
+
+  private WriteMode hashDiff(List<SortKey> dedupOrder) {
+    Field<List<ColumnRef>> identity =
+        contract.has(HASH_KEYS) || !contract.has(MERGE_KEYS) ? HASH_KEYS : MERGE_KEYS;
+    return new WriteMode.HashDiff(keys(identity), comparison(List.of()), dedupOrder);
+  }
+
+  private WriteMode hashDiffUpsert() {
+    List<ColumnRef> keys = keys(MERGE_KEYS);
+    String strategy = use(HASH_STRATEGY).orElse("");
+    if (strategy.equals("all_columns_except")) {
+      return new WriteMode.HashDiffUpsert(keys, comparison(List.of()));
+    }
+    if (strategy.equals("explicit") && !contract.has(HASH_KEYS)) {
+      contract.error(
+          ProblemCode.MISSING_FIELD,
+          HASH_STRATEGY,
+          "'hash_strategy: explicit' needs 'hash_keys'. Name the columns to compare.");
+    }
+    return new WriteMode.HashDiffUpsert(keys, comparison(compared(HASH_KEYS, keys)));
+  }
+
+  private WriteMode historical() {
+    List<ColumnRef> keys = keys(MERGE_KEYS);
+    Optional<ColumnRef> effectiveFrom = use(EFFECTIVE_FROM);
+    if (effectiveFrom.isPresent()) {
+      used.add(LATE_POLICY);
+    }
+    return new WriteMode.Historical(
+        keys,
+        comparison(compared(CHANGE_COLUMNS, keys)),
+        effectiveFrom.orElse(null),
+        contract.get(LATE_POLICY));
+  }
+
+  private WriteMode snapshot() {
+    for (Field<?> partial : List.of(FILTER, WATERMARK_COLUMNS)) {
+      if (contract.has(partial)) {
+        contract.error(
+            ProblemCode.CONFLICT,
+            partial,
+            "A snapshot deactivates every key that its batch lacks, so it cannot have '%s'. Remove that, or use 'upsert'."
+                .formatted(partial.name()));
+      }
+    }
+    if (source != null && source.form() == Source.Form.CONNECTOR && !source.complete()) {
+      contract.error(
+          ProblemCode.CONFLICT,
+          MODE,
+          "A snapshot deactivates every key that its batch lacks. If the source is the whole dataset, set 'source.read.source_complete: true'.");
+    }
+    return new WriteMode.Snapshot(keys(MERGE_KEYS), comparison(List.of()));
+  }
+
+  private List<ColumnRef> keys(Field<List<ColumnRef>> field) {
+    Optional<List<ColumnRef>> keys = use(field);
+    if (!contract.has(field) || keys.map(List::isEmpty).orElse(false)) {
+      contract.error(
+          ProblemCode.MISSING_FIELD,
+          MODE,
+          "This mode needs '%s'. Name the columns that identify a row.".formatted(field.name()));
+    }
+    return keys.orElse(List.of());
+  }
+
+  private List<ColumnRef> compared(Field<List<ColumnRef>> field, List<ColumnRef> keys) {
+    List<ColumnRef> columns = use(field).orElse(List.of());
+    Set<String> neverCompared = new HashSet<>(ColumnRef.keys(keys));
+    neverCompared.addAll(ColumnRef.keys(contract.list(HASH_EXCLUDE)));
+    if (!columns.isEmpty() && neverCompared.containsAll(ColumnRef.keys(columns))) {
+      contract.error(
+          ProblemCode.CONFLICT,
+          field,
+          "'%s' names only keys or excluded columns, so no row could ever change. Name the columns to compare."
+              .formatted(field.name()));
+    }
+    return columns;
+  }
+
+  private WriteMode.Comparison comparison(List<ColumnRef> only) {
+    return new WriteMode.Comparison(only, use(HASH_EXCLUDE).orElse(List.of()));
+  }
+
+  private <T> Optional<T> use(Field<T> field) {
+    used.add(field);
+    return contract.find(field);
+  }
+
+  private void warnOfUnused(WriteMode mode) {
+    if (contract.has(DEDUP_ORDER)) {
+      used.add(contract.has(MERGE_KEYS) ? MERGE_KEYS : HASH_KEYS);
+    }
+    Stream.<Field<?>>of(
+            MERGE_KEYS,
+            HASH_KEYS,
+            HASH_STRATEGY,
+            HASH_EXCLUDE,
+            CHANGE_COLUMNS,
+            EFFECTIVE_FROM,
+            LATE_POLICY,
+            MERGE_STRATEGY,
+            MERGE_PARTITION,
+            PARTITIONS_COMPLETE,
+            PARTITION_VALUE)
+        .filter(field -> !used.contains(field))
+        .forEach(
+            field ->
+                contract.noEffect("in mode '" + mode.name() + "' as it is set up here", field));
+  }
+}

@@ -1,0 +1,17 @@
+package io.contractforge.contract.internal.parse;
+
+import io.contractforge.contract.SourceCheck;
+import io.contractforge.contract.internal.field.SqlSyntax;
+import java.util.Set;
+
+/** What validation needs to know of the running installation. */
+public interface Plugins {
+  SqlSyntax sqlSyntax();
+
+  Set<String> connectorNames();
+
+  /** Has a registered connector check its source. */
+  void checkSource(SourceCheck check);
+
+  Set<String> ruleTypes();
+}

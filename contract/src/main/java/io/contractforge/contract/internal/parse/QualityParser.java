@@ -1,0 +1,164 @@
+package io.contractforge.contract.internal.parse;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Suggestions;
+import io.contractforge.contract.internal.field.Block;
+import io.contractforge.contract.internal.field.Containers;
+import io.contractforge.contract.internal.field.Containers.Keyed;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.NodeSettings;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.ValueType;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Quality;
+import io.contractforge.contract.internal.model.Severity;
+import io.contractforge.contract.internal.model.Sql;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads {@code quality_rules}. */
+final class QualityParser {
+  static final Block BLOCK = new Block();
+  private static final Block EXPRESSION = new Block();
+  private static final Block CUSTOM = new Block();
+
+  static final ValueType<Severity> SEVERITY =
+      Scalars.choice(
+          new TreeMap<>(
+              Map.of(
+                  "warn",
+                  Severity.WARN,
+                  "quarantine",
+                  Severity.QUARANTINE,
+                  "fail",
+                  Severity.ABORT,
+                  "abort",
+                  Severity.ABORT)));
+
+  private static final Field<ColumnRef> NAME =
+      EXPRESSION.required(
+          "name", Scalars.COLUMN.labelled("text"), "The rule is recorded as `expression:<name>`.");
+  private static final Field<Sql> PASSES =
+      EXPRESSION.required(
+          "expression", Scalars.EXPRESSION, "A row for which it is false or null breaks the rule.");
+  private static final Field<Severity> OWN_SEVERITY =
+      EXPRESSION.optional("severity", SEVERITY, "Overrides `on_quality_fail`.");
+  private static final Field<String> MESSAGE =
+      EXPRESSION.optional("message", Scalars.TEXT, "Says what is wrong with such a row.");
+
+  private static final Field<String> TYPE =
+      CUSTOM.required(
+          "type", Scalars.WORD, "The registered rule. Its own fields stand beside this one.");
+  private static final Field<Severity> CUSTOM_SEVERITY =
+      CUSTOM.defaulted("severity", SEVERITY, "abort", "What breaking the rule does.");
+  private static final Field<String> CUSTOM_MESSAGE =
+      CUSTOM.optional("message", Scalars.TEXT, "Says what is wrong.");
+
+  private static final Field<List<ColumnRef>> REQUIRED =
+      BLOCK.optional(
+          "required_columns", Containers.COLUMNS, "The run fails if the batch lacks one.");
+  private static final Field<List<ColumnRef>> NOT_NULL =
+      BLOCK.optional("not_null", Containers.COLUMNS, "Each row has a value in these columns.");
+  private static final Field<List<Keyed<List<String>>>> ACCEPTED =
+      BLOCK.optional(
+          "accepted_values",
+          Containers.byColumn(
+              "a map of column to list", Containers.separated("a list", Scalars.ANY_TEXT, "|")),
+          "Each value is one of these, or null.");
+  private static final Field<List<Values>> EXPRESSIONS =
+      BLOCK.optional(
+          "expressions", Containers.listOf("a list", EXPRESSION.type()), "Rules written in SQL.");
+  private static final Field<List<ColumnRef>> UNIQUE_KEY =
+      BLOCK.optional(
+          "unique_key",
+          Containers.COLUMNS,
+          "No two rows that survive quarantine share these values.");
+  private static final Field<Long> MIN_ROWS =
+      BLOCK.optional("min_rows", Scalars.COUNT, "At least this many rows survive quarantine.");
+  private static final Field<List<Keyed<Double>>> NULL_RATIO =
+      BLOCK.optional(
+          "max_null_ratio",
+          Containers.byColumn("a map of column to ratio", Scalars.RATIO),
+          "At most this share of the batch is null.");
+  private static final Field<List<Keyed<Values>>> CUSTOMS =
+      BLOCK.optional(
+          "custom",
+          Containers.mapOf("a map of name to rule", CUSTOM.openType()),
+          "Rules that plug-ins supply.");
+
+  private QualityParser() {}
+
+  static Quality parse(Values contract, Plugins plugins) {
+    Values rules = contract.block(ContractFields.QUALITY_RULES);
+    Containers.distinct(
+        rules.list(EXPRESSIONS).stream().flatMap(rule -> rule.find(NAME).stream()).toList(),
+        rules.reading());
+    return new Quality(
+        contract.get(ContractFields.ON_QUALITY_FAIL),
+        rules.list(REQUIRED),
+        rules.list(NOT_NULL),
+        rules.list(ACCEPTED).stream().map(each -> accepted(each, rules)).toList(),
+        rules.list(EXPRESSIONS).stream().flatMap(rule -> expression(rule).stream()).toList(),
+        rules.list(UNIQUE_KEY),
+        rules.orNull(MIN_ROWS),
+        rules.list(NULL_RATIO).stream()
+            .map(each -> new Quality.NullRatio(each.key(), each.value()))
+            .toList(),
+        rules.list(CUSTOMS).stream().flatMap(each -> custom(each, plugins).stream()).toList());
+  }
+
+  private static Quality.AcceptedValues accepted(Keyed<List<String>> rule, Values rules) {
+    if (rule.value().isEmpty()) {
+      rules
+          .reading()
+          .problems()
+          .error(
+              ProblemCode.INVALID_VALUE,
+              rule.key().at(),
+              "'accepted_values' lists nothing for '%s'. List its values."
+                  .formatted(rule.key().name()));
+    }
+    return new Quality.AcceptedValues(rule.key(), rule.value());
+  }
+
+  private static Optional<Quality.Expression> expression(Values rule) {
+    return rule.find(NAME)
+        .flatMap(
+            name ->
+                rule.find(PASSES)
+                    .map(
+                        sql ->
+                            new Quality.Expression(
+                                name.name(),
+                                sql,
+                                rule.orNull(OWN_SEVERITY),
+                                rule.orNull(MESSAGE))));
+  }
+
+  private static Optional<Quality.Custom> custom(Keyed<Values> named, Plugins plugins) {
+    Values rule = named.value();
+    return rule.find(TYPE)
+        .map(written -> written.toLowerCase(Locale.ROOT))
+        .map(
+            type -> {
+              if (!plugins.ruleTypes().contains(type)) {
+                rule.warning(
+                    ProblemCode.SUSPICIOUS,
+                    TYPE,
+                    "No quality rule '%s' is registered here, so a run would fail. %s"
+                        .formatted(type, Suggestions.hint(type, plugins.ruleTypes())));
+              }
+              return new Quality.Custom(
+                  named.key().name(),
+                  type,
+                  rule.get(CUSTOM_SEVERITY),
+                  rule.orNull(CUSTOM_MESSAGE),
+                  new NodeSettings(rule.reading().fillAll(rule.node())),
+                  named.key().at());
+            });
+  }
+}

@@ -1,0 +1,293 @@
+package io.contractforge.contract.internal.parse;
+
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.contract.Position;
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.field.Block;
+import io.contractforge.contract.internal.field.Containers;
+import io.contractforge.contract.internal.field.Containers.Keyed;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.NodeSettings;
+import io.contractforge.contract.internal.field.Parameters;
+import io.contractforge.contract.internal.field.Reading;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.SqlText;
+import io.contractforge.contract.internal.field.ValueType;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.Source;
+import io.contractforge.contract.internal.model.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads {@code source}: a string, or the fields that connectors have in common. */
+final class SourceParser {
+  static final Block BLOCK = new Block();
+  private static final Block READ = new Block();
+
+  /** The block is read by {@link #parse}, which knows the contract's place and its plug-ins. */
+  static final ValueType<Node> TYPE =
+      new ValueType<>(
+          "a table name, a query, a file path or a mapping",
+          BLOCK,
+          (node, reading) -> Optional.of(node));
+
+  private static final Field<String> KIND =
+      BLOCK.optional(
+          "type", Scalars.WORD, "The connector's name, or `connector` beside the next field.");
+  private static final Field<String> CONNECTOR =
+      BLOCK.optional("connector", Scalars.WORD, "The connector's name.");
+  private static final Field<String> NAME =
+      BLOCK.optional("name", Scalars.TEXT, "A label for the source.");
+  private static final Field<String> SYSTEM =
+      BLOCK.optional("system", Scalars.TEXT, "Same as `source_system`.");
+  private static final Field<String> PATH =
+      BLOCK.optional(
+          "path",
+          Scalars.TEXT,
+          "A file, folder or glob. A relative path starts at the contract's file.");
+  private static final Field<String> FORMAT =
+      BLOCK.optional(
+          "format", Scalars.WORD, "The files' format, where it is not the connector's name.");
+  private static final Field<String> TABLE =
+      BLOCK.optional("table", Scalars.TEXT, "The table to read.");
+  private static final Field<String> QUERY =
+      BLOCK.optional("query", Scalars.TEXT, "The query to run.");
+  private static final Field<Map<String, String>> OPTIONS =
+      BLOCK.optional("options", Containers.TEXT_MAP, "The reader's options, under Spark's names.");
+  private static final Field<Sql> SCHEMA =
+      BLOCK.optional("schema", Scalars.DDL, "Same as `read.schema`.");
+  private static final Field<Values> READ_BLOCK =
+      BLOCK.optional(
+          "read", READ.openType(), "How to read. A connector may have more fields here.");
+
+  private static final Field<Sql> READ_SCHEMA =
+      READ.optional("schema", Scalars.DDL, "The columns to read, and their types.");
+  private static final Field<String> READ_COLUMNS =
+      READ.optional(
+          "columns",
+          Containers.COLUMNS
+              .map(
+                  names ->
+                      names.stream()
+                          .map(name -> SqlText.identifier(name.name()) + " STRING")
+                          .collect(joining(", ")))
+              .or(
+                  Containers.byColumn("a map of column to type", Scalars.TYPE)
+                      .map(SourceParser::ddl)),
+          "Another way to write `read.schema`. Columns without a type are text.");
+  private static final Field<Boolean> COMPLETE =
+      READ.defaulted(
+          "source_complete/full_snapshot",
+          Scalars.FLAG,
+          "false",
+          "Declares that a read is the whole dataset.");
+
+  private static final Pattern QUERY_START = Pattern.compile("(?is)[\\s(]*(select|with)[\\s(*].*");
+  private static final Pattern EXTENSION =
+      Pattern.compile(
+          "(?i).*\\.(csv|tsv|xlsx|json|jsonl|ndjson|parquet|orc|txt|text|avro|xml)(\\.(gz|bz2|zst))?");
+
+  private SourceParser() {}
+
+  static Optional<Source> parse(Values contract, Origin origin, Plugins plugins) {
+    Reading reading = contract.reading().into("source");
+    Node node = contract.orNull(ContractFields.SOURCE);
+    if (origin.hasDataset()) {
+      if (node != null) {
+        contract.error(
+            ProblemCode.CONFLICT,
+            ContractFields.SOURCE,
+            "The caller passes a Dataset as the source. Remove 'source'.");
+      }
+      return Optional.of(
+          read(Source.Form.DATAFRAME, fields(contract.at(), "type", "dataframe"), reading, origin));
+    }
+    if (node == null) {
+      return reading.reject(
+          ProblemCode.MISSING_FIELD,
+          contract.at(),
+          "The contract has no 'source'. Add one, such as 'source: {type: csv, path: orders.csv}'.");
+    }
+    Optional<Node.Mapping> block =
+        node instanceof Node.Scalar text
+            ? expand(text, reading)
+            : node instanceof Node.Mapping mapping
+                ? Optional.of(mapping)
+                : reading.wrongType(node, TYPE.label());
+    return block.map(
+        mapping -> {
+          Source source =
+              read(
+                  node instanceof Node.Scalar ? Source.Form.STRING : Source.Form.CONNECTOR,
+                  mapping,
+                  reading,
+                  origin);
+          new ConnectorCheck(source, mapping, reading).run(plugins);
+          return source;
+        });
+  }
+
+  /** The contract's source system, from either of its two places. */
+  static String system(Values contract, Source source) {
+    Optional<String> newer = source.settings().text(SYSTEM.name());
+    Optional<String> older = contract.find(ContractFields.SOURCE_SYSTEM);
+    if (newer.isPresent() && older.isPresent() && !newer.equals(older)) {
+      contract.error(
+          ProblemCode.CONFLICT,
+          ContractFields.SOURCE_SYSTEM,
+          "'source_system' differs from 'source.system'. Keep one of them.");
+    }
+    return newer.orElseGet(() -> contract.get(ContractFields.SOURCE_SYSTEM));
+  }
+
+  /** The mapping that a string source stands for. */
+  private static Optional<Node.Mapping> expand(Node.Scalar source, Reading reading) {
+    Parameters.Filled filled = reading.parameters().fill(source);
+    String text = filled.text().strip();
+    if (QUERY_START.matcher(text).matches()) {
+      return Optional.of(fields(source.at(), "type", "sql", "query", source.text()));
+    }
+    Matcher extension = EXTENSION.matcher(text);
+    if (extension.matches()) {
+      String format = extension.group(1).toLowerCase(Locale.ROOT).replace("txt", "text");
+      return Optional.of(fields(source.at(), "type", format, "path", source.text()));
+    }
+    if (text.contains("/") && filled.resolved()) {
+      return reading.reject(
+          ProblemCode.INVALID_VALUE,
+          source.at(),
+          "The format of '%s' does not show in its name. Write 'source: {type: FORMAT, path: ...}'."
+              .formatted(text));
+    }
+    return Optional.of(fields(source.at(), "type", "table", "table", source.text()));
+  }
+
+  private static Node.Mapping fields(Position at, String... keysAndValues) {
+    List<Node.Entry> entries = new ArrayList<>();
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      entries.add(new Node.Entry(keysAndValues[i], at, Node.Scalar.of(keysAndValues[i + 1], at)));
+    }
+    return new Node.Mapping(entries, at);
+  }
+
+  private static Source read(
+      Source.Form form, Node.Mapping written, Reading reading, Origin origin) {
+    Node.Mapping block = liftOptions(written, reading);
+    Values source = BLOCK.readDeclared(block, reading);
+    Values read = source.block(READ_BLOCK);
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    source.find(OPTIONS).ifPresent(options::putAll);
+    Optional<String> path = source.find(PATH);
+    String connector = connector(source);
+    // Another connector's query is in its own dialect, which Spark's parser cannot judge.
+    Optional<String> query =
+        source
+            .find(QUERY)
+            .flatMap(
+                text ->
+                    connector.equals("sql")
+                        ? Scalars.QUERY
+                            .read(block.get(QUERY.name()).orElseThrow(), reading.into(QUERY.name()))
+                            .map(Sql::text)
+                            .or(() -> Optional.of(text))
+                        : Optional.of(text));
+    return new Source(
+        form,
+        connector,
+        source.orNull(NAME),
+        path,
+        path.flatMap(given -> origin.locate(given, source.at(PATH), reading)),
+        source.find(FORMAT).map(format -> format.toLowerCase(Locale.ROOT)),
+        source.find(TABLE),
+        query,
+        schema(source, read),
+        Collections.unmodifiableMap(options),
+        read.get(COMPLETE),
+        new NodeSettings(reading.fillAll(block)),
+        written.at());
+  }
+
+  /** Moves the options that stand in for a field up to that field. */
+  private static Node.Mapping liftOptions(Node.Mapping source, Reading reading) {
+    Optional<Node.Mapping> written = source.child(OPTIONS.name());
+    if (written.isEmpty()) {
+      return source;
+    }
+    Node.Mapping result = source;
+    Node.Mapping options = written.get();
+    for (Field<?> field : List.of(PATH, TABLE, QUERY, SCHEMA)) {
+      Optional<Node.Entry> option = options.entry(field.name());
+      Optional<Node> own = source.get(field.name());
+      if (option.isPresent() && own.isEmpty()) {
+        result = result.with(option.get());
+      } else if (option.isPresent()
+          && !Objects.equals(own.get().plain(), option.get().value().plain())) {
+        reading
+            .problems()
+            .error(
+                ProblemCode.CONFLICT,
+                option.get().at(),
+                "'source.options.%1$s' differs from 'source.%1$s'. Keep one of them."
+                    .formatted(field.name()));
+      }
+      options = options.without(field.name());
+    }
+    return result.with(
+        new Node.Entry(OPTIONS.name(), source.entry(OPTIONS.name()).orElseThrow().at(), options));
+  }
+
+  private static String connector(Values source) {
+    Optional<String> type = source.find(KIND).filter(name -> !name.equalsIgnoreCase("connector"));
+    Optional<String> named = source.find(CONNECTOR);
+    if (type.isPresent() && named.isPresent() && !type.get().equalsIgnoreCase(named.get())) {
+      source.error(
+          ProblemCode.CONFLICT,
+          CONNECTOR,
+          "'source.type' and 'source.connector' name different connectors. Keep one of them.");
+    }
+    boolean reported = source.has(CONNECTOR) || (source.has(KIND) && source.find(KIND).isEmpty());
+    if (type.isEmpty() && !reported) {
+      source.error(
+          ProblemCode.MISSING_FIELD,
+          KIND,
+          "The source names no connector. Add one, such as 'type: csv'.");
+    }
+    return named.or(() -> type).orElse("").toLowerCase(Locale.ROOT);
+  }
+
+  private static Optional<String> schema(Values source, Values read) {
+    List<String> given =
+        Stream.of(
+                read.find(READ_SCHEMA).map(Sql::text),
+                source.find(SCHEMA).map(Sql::text),
+                read.find(READ_COLUMNS))
+            .flatMap(Optional::stream)
+            .filter(ddl -> !ddl.isEmpty())
+            .distinct()
+            .toList();
+    if (given.size() > 1) {
+      source.error(
+          ProblemCode.CONFLICT,
+          READ_BLOCK,
+          "The source declares its columns twice, differently. Keep one of 'read.schema', 'read.columns' and 'schema'.");
+    }
+    return given.stream().findFirst();
+  }
+
+  private static String ddl(List<Keyed<Sql>> columns) {
+    return columns.stream()
+        .map(column -> SqlText.identifier(column.key().name()) + " " + column.value().text())
+        .collect(joining(", "));
+  }
+}

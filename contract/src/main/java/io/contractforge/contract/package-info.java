@@ -1,0 +1,2 @@
+/** What callers and plug-ins see of a contract: plans, sources and validation problems. */
+package io.contractforge.contract;
