@@ -1,0 +1,36 @@
+package io.contractforge.connectors.internal.catalog;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.SourceCheck;
+import io.contractforge.spi.SourceBatch;
+import io.contractforge.spi.SourceRequest;
+import io.contractforge.spi.SourceResolver;
+import java.util.List;
+import java.util.Set;
+
+/** Reads the result of a Spark SQL query. */
+public final class SqlSource implements SourceResolver {
+  @Override
+  public Set<String> names() {
+    return Set.of("sql");
+  }
+
+  @Override
+  public void validate(SourceCheck check) {
+    check.uses("query");
+    if (check.source().query().isEmpty()) {
+      check.error("query", ProblemCode.MISSING_FIELD, "Connector 'sql' needs 'source.query'.");
+    }
+    check
+        .source()
+        .options()
+        .keySet()
+        .forEach(option -> check.unknown("options." + option, List.of()));
+  }
+
+  @Override
+  public SourceBatch read(SourceRequest request) {
+    request.metric("read_strategy", "spark_sql");
+    return SourceBatch.of(request.spark().sql(request.source().query().orElseThrow()));
+  }
+}

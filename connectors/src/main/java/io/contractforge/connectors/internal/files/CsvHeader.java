@@ -1,0 +1,180 @@
+package io.contractforge.connectors.internal.files;
+
+import io.contractforge.connectors.internal.files.CsvRecords.Line;
+import io.contractforge.spi.SourceException;
+import io.contractforge.spi.SourceRequest;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Where a CSV file's table starts, and what its columns are called.
+ *
+ * @param line the line of the table's first row
+ * @param cells that row if it is a header, and otherwise none
+ * @param names a name for each cell of a row; empty for a column that has no name and no values
+ */
+record CsvHeader(long line, List<String> cells, List<String> names) implements Serializable {
+  private static final int MOST_TITLE_ROWS = 30;
+  private static final Pattern DATA =
+      Pattern.compile("[-+]?[.,]?\\d[\\d.,]*|\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}([T ]\\d.*)?");
+
+  /** Finds the header of a file that has at least one row. */
+  static CsvHeader find(CsvSample sample, CsvOptions options, String file, SourceRequest request) {
+    List<Line> rows = sample.rows();
+    Optional<List<String>> declared =
+        request.declaredSchema().map(schema -> List.of(schema.fieldNames()));
+    if (Boolean.FALSE.equals(options.header())) {
+      return absent(sample, declared);
+    }
+    OptionalInt spelt =
+        declared.map(names -> rowThatSpells(names, rows)).orElse(OptionalInt.empty());
+    if (spelt.isEmpty() && declared.isPresent() && options.header() == null) {
+      if (!looksLikeData(rows.get(0))) {
+        request.warn(
+            "%s:%d spells none of the declared columns, so it was read as data. If it is a header, correct the schema; if not, set 'source.options.header: false'."
+                .formatted(file, rows.get(0).number()));
+      }
+      return absent(sample, declared);
+    }
+    int titles = spelt.orElseGet(() -> options.skipRows() > 0 ? 0 : titleRows(sample, file));
+    Line header = rows.get(titles);
+    if (header.strayQuote()) {
+      throw new SourceException(
+          "%s:%d, the header, has a stray quote. Mend it, or set 'source.options.quote'."
+              .formatted(file, header.number()));
+    }
+    if (spelt.isEmpty() && options.header() == null && looksLikeData(header)) {
+      throw new SourceException(
+          "%s:%d looks like data, not like a header. Set 'source.options.header' to true or false, or declare the columns in 'source.read.schema'."
+              .formatted(file, header.number()));
+    }
+    if (titles > 0) {
+      request.warn(
+          "%s has %d title row(s) above its header on line %d, which were skipped."
+              .formatted(file, titles, header.number()));
+      request.metric("title_rows_skipped", titles);
+    }
+    return new CsvHeader(
+        header.number(),
+        header.cells(),
+        names(header, rows.subList(titles + 1, rows.size()), file, request));
+  }
+
+  private static CsvHeader absent(CsvSample sample, Optional<List<String>> declared) {
+    return new CsvHeader(
+        sample.rows().get(0).number(),
+        List.of(),
+        declared.orElseGet(
+            () ->
+                IntStream.range(0, Math.max(1, sample.width())).mapToObj(i -> "_c" + i).toList()));
+  }
+
+  /** The early row that holds the most declared names: most of them, or any if it is the first. */
+  private static OptionalInt rowThatSpells(List<String> declared, List<Line> rows) {
+    int best = 0;
+    int mostSpelt = 0;
+    for (int i = 0; i < Math.min(rows.size(), MOST_TITLE_ROWS); i++) {
+      int spelt =
+          declared.size()
+              - FileRows.without(
+                      declared, rows.get(i).cells().stream().map(CsvHeader::trim).toList())
+                  .size();
+      if (spelt > mostSpelt
+          && (i == 0
+              || (spelt * 2 > declared.size() && mostlyText(rows.subList(0, i), rows.get(i))))) {
+        best = i;
+        mostSpelt = spelt;
+      }
+    }
+    return mostSpelt > 0 ? OptionalInt.of(best) : OptionalInt.empty();
+  }
+
+  /** Rows that are as full as the supposed header and look like data are no titles. */
+  private static boolean mostlyText(List<Line> above, Line header) {
+    return above.stream().noneMatch(row -> row.filled() >= header.filled() && looksLikeData(row));
+  }
+
+  /**
+   * Title rows fill at most half of the table's width, and stand above a row fit to be a header.
+   */
+  private static int titleRows(CsvSample sample, String file) {
+    List<Line> rows = sample.rows();
+    int width = Math.min(sample.width(), rows.stream().mapToInt(Line::filled).max().orElse(0));
+    int titles = 0;
+    while (titles < Math.min(rows.size(), MOST_TITLE_ROWS)
+        && rows.get(titles).filled() * 2 <= width) {
+      titles++;
+    }
+    if (titles == 0 || titles == rows.size() || looksLikeData(rows.get(titles))) {
+      return 0;
+    }
+    Line header = rows.get(titles);
+    boolean setApart = header.number() > rows.get(titles - 1).number() + 1;
+    boolean aboveData = rows.stream().skip(titles + 1L).anyMatch(CsvHeader::looksLikeData);
+    if (!setApart && !aboveData && width < 3) {
+      throw new SourceException(
+          "%s:%d may be the header, or a title above the header on line %d. For a title, set 'source.options.skipRows'; otherwise set 'source.options.sep' or declare 'source.read.schema'."
+              .formatted(file, rows.get(0).number(), header.number()));
+    }
+    return titles;
+  }
+
+  private static boolean looksLikeData(Line row) {
+    return row.cells().stream().anyMatch(cell -> DATA.matcher(cell.strip()).matches());
+  }
+
+  private static List<String> names(
+      Line header, List<Line> below, String file, SourceRequest request) {
+    List<String> written = header.cells().stream().map(CsvHeader::trim).toList();
+    Set<String> inHeader = FileRows.ignoringCase(written);
+    Set<String> taken = FileRows.ignoringCase(List.of());
+    List<String> names = new ArrayList<>();
+    List<String> numbered = new ArrayList<>();
+    for (String name : written) {
+      int column = names.size();
+      if (name.isEmpty()
+          && below.stream()
+              .allMatch(row -> row.cells().size() <= column || row.cells().get(column).isBlank())) {
+        names.add("");
+      } else if (!name.isEmpty() && taken.add(name)) {
+        names.add(name);
+      } else {
+        String free = name.isEmpty() ? "_c" + column : name + "_2";
+        for (int n = 3; inHeader.contains(free) || !taken.add(free); n++) {
+          free = name + "_" + n;
+        }
+        names.add(free);
+        numbered.add(free);
+      }
+    }
+    if (!numbered.isEmpty()) {
+      request.warn(
+          "%s has blank or repeated names in its header, which became: %s. Rename them with 'column_mapping'."
+              .formatted(file, FileRows.abridged(numbered)));
+    }
+    return names;
+  }
+
+  private static String trim(String name) {
+    return name.replaceAll("^[\\s\\h\\uFEFF\\u200B]+|[\\s\\h\\uFEFF\\u200B]+$", "");
+  }
+
+  /** Whether a row is this header again, as where exports were joined end to end. */
+  boolean isRepeatedBy(List<String> row) {
+    return cells.size() > 1
+        && row.size() == cells.size()
+        && row.get(1).equals(cells.get(1))
+        && IntStream.range(0, row.size())
+            .allMatch(i -> trim(row.get(i)).equals(trim(cells.get(i))));
+  }
+
+  List<String> columns() {
+    return names.stream().filter(name -> !name.isEmpty()).toList();
+  }
+}

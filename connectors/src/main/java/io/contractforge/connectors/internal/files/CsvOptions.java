@@ -1,0 +1,68 @@
+package io.contractforge.connectors.internal.files;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a CSV source. Those that are null are found from each file. */
+record CsvOptions(
+    CsvDialect dialect,
+    @Nullable String delimiter,
+    @Nullable Boolean header,
+    int skipRows,
+    String nullValue,
+    boolean trimStart,
+    boolean trimEnd,
+    boolean inferSchema)
+    implements Serializable {
+
+  /** {@code multiLine} is accepted because quoted line breaks are always read. */
+  static final List<String> NAMES =
+      List.of(
+          "header",
+          "sep",
+          "delimiter",
+          "quote",
+          "escape",
+          "comment",
+          "skipRows",
+          "nullValue",
+          "ignoreLeadingWhiteSpace",
+          "ignoreTrailingWhiteSpace",
+          "inferSchema",
+          "multiLine");
+
+  static CsvOptions read(Options options, @Nullable String usualDelimiter) {
+    Optional<String> delimiter =
+        options
+            .text("sep")
+            .or(() -> options.text("delimiter"))
+            .map(text -> text.replace("\\t", "\t"));
+    if (delimiter.isPresent() && !delimiter.get().matches("[^\r\n]+")) {
+      throw new Options.BadOption(
+          options.text("sep").isPresent() ? "sep" : "delimiter",
+          delimiter.get(),
+          "one or more characters other than line ends");
+    }
+    return new CsvOptions(
+        new CsvDialect(
+            ",",
+            options.character("quote").orElse((int) '"'),
+            options.character("escape").orElse(CsvDialect.OFF),
+            options.character("comment").orElse(CsvDialect.OFF)),
+        delimiter.orElse(usualDelimiter),
+        options.flag("header").orElse(null),
+        options.count("skipRows").orElse(0),
+        options.text("nullValue").orElse(""),
+        options.isOn("ignoreLeadingWhiteSpace"),
+        options.isOn("ignoreTrailingWhiteSpace"),
+        options.isOn("inferSchema"));
+  }
+
+  @Nullable String valueOf(String cell) {
+    String start = trimStart ? cell.stripLeading() : cell;
+    String value = trimEnd ? start.stripTrailing() : start;
+    return value.isEmpty() || value.equals(nullValue) ? null : value;
+  }
+}

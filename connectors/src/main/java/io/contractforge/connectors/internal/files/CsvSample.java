@@ -1,0 +1,104 @@
+package io.contractforge.connectors.internal.files;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.contractforge.connectors.internal.files.CsvRecords.Line;
+import io.contractforge.spi.SourceException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The first rows of a CSV file that are not blank, split at the file's delimiter. */
+record CsvSample(CsvDialect dialect, List<Line> rows) {
+  private static final int MOST_ROWS = 200;
+  private static final List<String> DELIMITERS = List.of(",", ";", "\t", "|");
+  private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\r\n])\"?\\1*(\\R|$)");
+
+  /** Uses the delimiter that the contract or the file names, or else finds it. */
+  static CsvSample of(TextFile.Sample text, CsvOptions options) {
+    Matcher sepLine = SEP_LINE.matcher(text.text());
+    boolean named = sepLine.lookingAt();
+    int skip = Math.max(options.skipRows(), named ? 1 : 0);
+    String delimiter =
+        options.delimiter() != null ? options.delimiter() : named ? sepLine.group(1) : null;
+    List<CsvSample> readings =
+        (delimiter == null ? DELIMITERS : List.of(delimiter))
+            .stream()
+                .map(candidate -> split(text, options.dialect().withDelimiter(candidate), skip))
+                .toList();
+    Comparator<CsvSample> byFit =
+        Comparator.comparingLong(CsvSample::agreement).thenComparingInt(CsvSample::width);
+    List<CsvSample> ranked =
+        readings.stream().filter(reading -> reading.width() > 1).sorted(byFit.reversed()).toList();
+    if (ranked.size() > 1 && byFit.compare(ranked.get(0), ranked.get(1)) == 0) {
+      throw new SourceException(
+          "%s splits equally well at '%s' and at '%s'. Name its delimiter in 'source.options.sep'."
+              .formatted(
+                  text.source().file().name(),
+                  ranked.get(0).shownDelimiter(),
+                  ranked.get(1).shownDelimiter()));
+    }
+    return Stream.concat(ranked.stream(), readings.stream().filter(CsvSample::splitsFirstRow))
+        .findFirst()
+        .orElse(readings.get(0));
+  }
+
+  private static CsvSample split(TextFile.Sample text, CsvDialect dialect, int skip) {
+    List<Line> rows = new ArrayList<>();
+    CsvRecords records =
+        new CsvRecords(new StringReader(text.text()), dialect, text.source().file().name(), 0);
+    try {
+      records.skipLines(skip);
+      Line row = records.next();
+      for (; row != null && rows.size() < MOST_ROWS; row = records.next()) {
+        if (!row.isBlank()) {
+          rows.add(row);
+        }
+      }
+      if (row == null && !text.whole() && rows.size() > 1) {
+        rows.remove(rows.size() - 1);
+      }
+    } catch (SourceException e) {
+      // The sample may end inside a quote, or the delimiter be wrong. A real fault fails the read.
+      if (rows.isEmpty()) {
+        rows.add(new Line(skip + 1L, List.of(""), true, null));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new CsvSample(dialect, rows);
+  }
+
+  String shownDelimiter() {
+    return dialect.delimiter().replace("\t", "\\t");
+  }
+
+  /** The most common number of cells in a row; of two equally common, the greater. */
+  int width() {
+    return rows.stream()
+        .filter(row -> !row.strayQuote())
+        .collect(groupingBy(row -> row.cells().size(), Collectors.counting()))
+        .entrySet()
+        .stream()
+        .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+        .map(Map.Entry::getKey)
+        .orElse(0);
+  }
+
+  private long agreement() {
+    int width = width();
+    return rows.stream().filter(row -> !row.strayQuote() && row.cells().size() == width).count();
+  }
+
+  private boolean splitsFirstRow() {
+    return !rows.isEmpty() && !rows.get(0).strayQuote() && rows.get(0).cells().size() > 1;
+  }
+}

@@ -1,0 +1,13 @@
+package io.contractforge.connectors.internal.files;
+
+import io.contractforge.contract.SourceCheck;
+import io.contractforge.spi.SourceBatch;
+import io.contractforge.spi.SourceRequest;
+
+/** Reads the files of one format. */
+interface FileFormat {
+  /** Checks the options that this format reads. */
+  default void validate(SourceCheck check) {}
+
+  SourceBatch read(SourceRequest request);
+}

@@ -1,0 +1,176 @@
+package io.contractforge.connectors.internal.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.spi.SourceBatch;
+import io.contractforge.spi.SourceException;
+import io.contractforge.spi.SourceRequest;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a text format gives: its cells as text, then what the file's path says, then the
+ * raw record if it is malformed, then its place.
+ */
+final class FileRows implements Serializable {
+  static final String FILE_NAME_FIELD = "read.file_name_column";
+  static final int MAX_COLUMNS = 20_000;
+
+  private static final long serialVersionUID = 1L;
+  private static final String MALFORMED = "__cf_malformed";
+  private static final String PLACE = "__cf_place";
+  private static final int LINE_BITS = 40;
+
+  private final List<String> columns;
+  private final List<String> partitionColumns;
+  private final @Nullable String fileNameColumn;
+  private final Map<String, Integer> indexes = new HashMap<>();
+
+  /**
+   * Chooses the columns: those that the contract declares, else those {@code found} in the files.
+   *
+   * @param found null where the files' columns are known only once they are read
+   */
+  FileRows(@Nullable List<String> found, List<InputFile> files, SourceRequest request) {
+    Set<String> inFiles = ignoringCase(found == null ? List.of() : found);
+    Set<String> seen = ignoringCase(inFiles);
+    partitionColumns =
+        files.stream()
+            .flatMap(file -> file.partitions().keySet().stream())
+            .filter(seen::add)
+            .toList();
+    fileNameColumn = request.source().settings().text(FILE_NAME_FIELD).orElse(null);
+    Set<String> fromPath = ignoringCase(partitionColumns);
+    if (fileNameColumn != null) {
+      fromPath.add(fileNameColumn);
+    }
+    Optional<List<String>> declared =
+        request
+            .declaredSchema()
+            .map(
+                schema ->
+                    Stream.of(schema.fieldNames())
+                        .filter(name -> inFiles.contains(name) || !fromPath.contains(name))
+                        .toList());
+    columns = declared.orElseGet(() -> List.copyOf(requireNonNull(found)));
+    if (declared.isPresent() && found != null) {
+      checkDeclared(columns, found, files.get(0).name(), request);
+    }
+    if (columns.size() > MAX_COLUMNS) {
+      throw tooManyColumns(files.get(0).name());
+    }
+    columns.forEach(name -> indexes.put(name.toLowerCase(Locale.ROOT), indexes.size()));
+  }
+
+  /** Fails for declared columns that the files lack, and warns of those that were not declared. */
+  static void checkDeclared(
+      List<String> declared, List<String> found, String file, SourceRequest request) {
+    List<String> missing = without(declared, found);
+    if (!missing.isEmpty()) {
+      throw new SourceException(
+          "%s has no column %s, which the source's schema declares. Its columns are: %s. Columns match by name; correct the schema or the file."
+              .formatted(file, String.join(", ", missing), abridged(found)));
+    }
+    warnOfUndeclared(without(found, declared), request);
+  }
+
+  static void warnOfUndeclared(List<String> names, SourceRequest request) {
+    if (!names.isEmpty()) {
+      request.warn(
+          "The source's schema does not declare %s, which was left out. Declare it to load it."
+              .formatted(abridged(names)));
+    }
+  }
+
+  static SourceException tooManyColumns(String file) {
+    return new SourceException(
+        file
+            + " has more than the limit of 20,000 columns. Declare the ones to load in 'source.read.schema'.");
+  }
+
+  static List<String> without(Collection<String> names, Collection<String> others) {
+    Set<String> excluded = ignoringCase(others);
+    return names.stream().filter(name -> !excluded.contains(name)).toList();
+  }
+
+  static Set<String> ignoringCase(Collection<String> names) {
+    Set<String> set = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    set.addAll(names);
+    return set;
+  }
+
+  static String abridged(List<String> names) {
+    return names.stream().limit(20).collect(joining(", "))
+        + (names.size() > 20 ? " and " + (names.size() - 20) + " more" : "");
+  }
+
+  List<String> columns() {
+    return columns;
+  }
+
+  /** Where a column's cell goes in {@link #blank}, or -1 if it is not read. */
+  int indexOf(String name) {
+    return indexes.getOrDefault(name.toLowerCase(Locale.ROOT), -1);
+  }
+
+  /** The values of a row whose cells are yet to be filled in. */
+  Object[] blank(InputFile file, long line) {
+    Object[] values =
+        new Object[columns.size() + partitionColumns.size() + (fileNameColumn == null ? 2 : 3)];
+    int next = columns.size();
+    for (String name : partitionColumns) {
+      String value = file.partitions().getOrDefault(name, "");
+      values[next++] = value.isEmpty() ? null : value;
+    }
+    if (fileNameColumn != null) {
+      values[next] = file.name();
+    }
+    values[values.length - 1] = ((long) file.index() << LINE_BITS) | line;
+    return values;
+  }
+
+  Row malformed(InputFile file, long line, String raw) {
+    Object[] values = blank(file, line);
+    values[values.length - 2] = raw;
+    return RowFactory.create(values);
+  }
+
+  SourceBatch batch(JavaRDD<Row> rows, List<InputFile> files, SourceRequest request) {
+    List<StructField> fields = new ArrayList<>();
+    Stream.of(
+            columns,
+            partitionColumns,
+            Stream.ofNullable(fileNameColumn).toList(),
+            List.of(MALFORMED))
+        .flatMap(List::stream)
+        .forEach(name -> fields.add(DataTypes.createStructField(name, DataTypes.StringType, true)));
+    fields.add(DataTypes.createStructField(PLACE, DataTypes.LongType, false));
+    return SourceBatch.of(request.spark().createDataFrame(rows, DataTypes.createStructType(fields)))
+        .withMalformedColumn(MALFORMED)
+        .withPlaces(
+            new SourceBatch.Places(
+                PLACE,
+                place -> {
+                  String name = files.get((int) (place >>> LINE_BITS)).name();
+                  return name.substring(name.lastIndexOf('/') + 1)
+                      + ":"
+                      + (place & ((1L << LINE_BITS) - 1));
+                }));
+  }
+}

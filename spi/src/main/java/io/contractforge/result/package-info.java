@@ -1,0 +1,2 @@
+/** What a run returns. */
+package io.contractforge.result;

@@ -1,0 +1,23 @@
+package io.contractforge.spi;
+
+import io.contractforge.contract.SourceCheck;
+import java.util.Set;
+
+/**
+ * A connector: reads the rows that a contract's {@code source} describes. Register one on the
+ * builder, or list it in {@code META-INF/services}. One instance serves every run, on any thread.
+ */
+public interface SourceResolver {
+  /** Returns the names that select this connector in {@code source.type}. */
+  Set<String> names();
+
+  /** Checks the connector's own fields. It must not start Spark or open a connection. */
+  default void validate(SourceCheck check) {}
+
+  /**
+   * Describes the rows to load. It may be called again if the run starts over.
+   *
+   * @throws SourceException if the source cannot be read; the run fails with its message
+   */
+  SourceBatch read(SourceRequest request);
+}
