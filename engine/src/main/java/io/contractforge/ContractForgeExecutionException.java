@@ -1,0 +1,22 @@
+package io.contractforge;
+
+import io.contractforge.result.RunResult;
+
+/** A run failed. It has been recorded, and {@link #result()} says how far it came. */
+public final class ContractForgeExecutionException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final transient RunResult result;
+
+  ContractForgeExecutionException(RunResult result) {
+    super(
+        "Run %s into %s failed. %s"
+            .formatted(result.runId(), result.targetTable(), result.errorMessage().orElse("")));
+    this.result = result;
+  }
+
+  /** Returns the failed run's result. */
+  public RunResult result() {
+    return result;
+  }
+}

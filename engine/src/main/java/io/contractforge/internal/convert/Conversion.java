@@ -1,0 +1,154 @@
+package io.contractforge.internal.convert;
+
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.functions.when;
+
+import io.contractforge.internal.support.Canonical;
+import io.contractforge.internal.support.Columns;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VarcharType;
+import org.apache.spark.sql.types.VariantType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column converted to another type without loss.
+ *
+ * @param value the converted value; null where it does not fit
+ * @param misfit the value as it arrived, as text, where it does not fit; absent if all values do
+ */
+public record Conversion(Column value, Optional<Column> misfit) {
+  private static final String BLANK = "^[\\s\\h\\v]*$";
+  private static final String BLANK_OR_NULL = "^[\\s\\h\\v]*(null\\s*)?$";
+
+  public static Conversion of(
+      Column input, DataType from, DataType declared, TextFormats formats, Spelling spelling) {
+    DataType to = stored(declared);
+    if (from instanceof NullType || to instanceof NullType) {
+      return exact(lit(null).cast(to));
+    } else if (declared instanceof StringType) {
+      return toText(input, from, longest(declared));
+    } else if (stored(from).equals(to)) {
+      return exact(input);
+    } else if (from instanceof StringType) {
+      return fromText(input, declared, formats, spelling);
+    } else if (Columns.isNested(from) && Columns.isNested(to)) {
+      // Spark casts structs by position, and does not notice a loss inside them.
+      return fromText(Canonical.json(input, true), declared, formats.zoneOnly(), Spelling.PLAIN);
+    }
+    Column value = input.try_cast(to);
+    Column back =
+        from instanceof DoubleType && to instanceof FloatType
+            ? value.cast(DataTypes.StringType).cast(from)
+            : value.try_cast(from);
+    Column fits =
+        from instanceof VariantType || to instanceof VariantType
+            ? value.isNotNull()
+            : back.eqNullSafe(input);
+    return new Conversion(
+        when(fits, value), Optional.of(when(not(fits), input.cast(DataTypes.StringType))));
+  }
+
+  /** Decodes the stored bytes of text that is not UTF-8. Text that is UTF-8 was read rightly. */
+  public static Conversion decoding(Column text, Charset charset) {
+    String name = charset.name();
+    UDF1<byte @Nullable [], @Nullable String> decode =
+        bytes -> {
+          try {
+            return bytes == null
+                ? null
+                : Charset.forName(name).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+          } catch (CharacterCodingException e) {
+            return null;
+          }
+        };
+    Column value =
+        when(functions.is_valid_utf8(text).and(not(text.contains("\0"))), text)
+            .otherwise(udf(decode, DataTypes.StringType).apply(text.cast(DataTypes.BinaryType)));
+    return new Conversion(
+        value, Optional.of(when(value.isNull(), functions.make_valid_utf8(text))));
+  }
+
+  /** The type as a table stores it: all nullable, with plain text for CHAR and VARCHAR. */
+  public static DataType stored(DataType type) {
+    if (type instanceof StructType struct) {
+      return Columns.struct(
+          Stream.of(struct.fields())
+              .map(field -> Columns.field(field.name(), stored(field.dataType()))));
+    } else if (type instanceof ArrayType array) {
+      return DataTypes.createArrayType(stored(array.elementType()), true);
+    } else if (type instanceof MapType map) {
+      return DataTypes.createMapType(stored(map.keyType()), stored(map.valueType()), true);
+    }
+    return type instanceof StringType ? DataTypes.StringType : type;
+  }
+
+  static int longest(DataType text) {
+    return text instanceof VarcharType varchar
+        ? varchar.length()
+        : text instanceof CharType fixed ? fixed.length() : Integer.MAX_VALUE;
+  }
+
+  private static Conversion exact(Column value) {
+    return new Conversion(value, Optional.empty());
+  }
+
+  private static Conversion toText(Column input, DataType from, int longest) {
+    Column text =
+        Columns.isNested(from) ? Canonical.json(input, true) : input.cast(DataTypes.StringType);
+    if (longest == Integer.MAX_VALUE) {
+      return exact(text);
+    }
+    Column fits = functions.length(text).leq(longest);
+    return new Conversion(when(fits, text), Optional.of(when(not(fits), text)));
+  }
+
+  private static Conversion fromText(
+      Column text, DataType declared, TextFormats formats, Spelling spelling) {
+    DataType to = stored(declared);
+    Column value;
+    if (TextReader.reads(to)) {
+      value =
+          udf(
+                  (UDF1<@Nullable String, @Nullable Object>)
+                      new TextReader(to, formats, spelling)::read,
+                  to)
+              .withName("read_text")
+              .apply(text);
+    } else if (Columns.isNested(to)) {
+      value =
+          udf(
+                  (UDF1<@Nullable String, @Nullable Object>)
+                      new JsonReader(declared, formats)::read,
+                  to)
+              .withName("read_json")
+              .apply(text);
+    } else {
+      value = to instanceof VariantType ? functions.try_parse_json(text) : text.try_cast(to);
+    }
+    return new Conversion(
+        value,
+        Optional.of(
+            when(
+                value.isNull().and(not(text.rlike(Columns.isNested(to) ? BLANK_OR_NULL : BLANK))),
+                text)));
+  }
+}

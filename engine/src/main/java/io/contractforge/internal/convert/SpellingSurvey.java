@@ -1,0 +1,129 @@
+package io.contractforge.internal.convert;
+
+import static java.util.stream.Collectors.groupingBy;
+import static org.apache.spark.sql.functions.udf;
+
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds how a column of text spells its numbers or dates, from all of its values. It takes a pass
+ * over the source, so a run asks only after a value failed to read in plain spelling.
+ *
+ * @param rows the rows as they were when the column was converted
+ */
+public record SpellingSurvey(
+    Dataset<Row> rows, Column text, String column, DataType type, TextFormats formats) {
+  /** A survey for this conversion, if it is from text and the contract leaves the spelling open. */
+  public static Optional<SpellingSurvey> of(
+      Dataset<Row> rows,
+      Column input,
+      String column,
+      DataType from,
+      DataType to,
+      TextFormats formats) {
+    boolean open =
+        from instanceof StringType
+            && (to instanceof NumericType || Columns.isTemporal(to))
+            && formats.settled(to).isEmpty();
+    return open
+        ? Optional.of(new SpellingSurvey(rows, input, column, to, formats))
+        : Optional.empty();
+  }
+
+  /** Runs the surveys, in one pass for those that share their rows. */
+  public static <K> Map<K, Spelling> run(Map<K, SpellingSurvey> surveys) {
+    Map<Dataset<Row>, List<Map.Entry<K, SpellingSurvey>>> byRows =
+        surveys.entrySet().stream().collect(groupingBy(entry -> entry.getValue().rows()));
+    Map<K, Spelling> found = new HashMap<>();
+    byRows.forEach(
+        (rows, own) -> {
+          Row bits =
+              rows.select(
+                      own.stream()
+                          .map(entry -> entry.getValue().readings())
+                          .flatMap(
+                              readings ->
+                                  Stream.of(
+                                      functions.bit_and(readings), functions.bit_or(readings)))
+                          .toArray(Column[]::new))
+                  .first();
+          for (int i = 0; i < own.size(); i++) {
+            found.put(
+                own.get(i).getKey(),
+                bits.isNullAt(2 * i)
+                    ? Spelling.PLAIN
+                    : own.get(i).getValue().decide(bits.getInt(2 * i), bits.getInt(2 * i + 1)));
+          }
+        });
+    return found;
+  }
+
+  /** Whether a value that reads in plain spelling could mean another number, as 1.234 can. */
+  public boolean canMislead() {
+    return type instanceof NumericType && !Columns.isWhole(type);
+  }
+
+  /** The source option that settles the spelling. */
+  public String option() {
+    return type instanceof NumericType
+        ? "locale"
+        : type instanceof DateType ? "dateFormat" : "timestampFormat";
+  }
+
+  public String describe(Spelling spelling) {
+    boolean american = spelling == Spelling.AMERICAN;
+    String example =
+        type instanceof NumericType
+            ? (american ? "1,234.5" : "1.234,5")
+            : (american ? "month, day, year" : "day, month, year");
+    return "Column '%s' was read as written like %s. Set 'source.options.%s' so that every batch is read alike."
+        .formatted(column, example, option());
+  }
+
+  private Column readings() {
+    return udf(
+            (UDF1<@Nullable String, @Nullable Integer>)
+                new TextReader(type, formats, Spelling.PLAIN)::readings,
+            DataTypes.IntegerType)
+        .apply(text);
+  }
+
+  private Spelling decide(int inAll, int inAny) {
+    boolean american = (inAll & Spelling.AMERICAN.bit()) != 0;
+    boolean european = (inAll & Spelling.EUROPEAN.bit()) != 0;
+    if ((inAll & Spelling.PLAIN.bit()) != 0 || (!american && !european)) {
+      return Spelling.PLAIN;
+    }
+    if (american != european || (inAll & TextReader.AGREED) != 0 || Columns.isWhole(type)) {
+      return american ? Spelling.AMERICAN : Spelling.EUROPEAN;
+    }
+    if (Columns.isTemporal(type) && (inAny & Spelling.PLAIN.bit()) != 0) {
+      // Among ISO dates, an ambiguous one is a stray value, not the column's spelling.
+      return Spelling.PLAIN;
+    }
+    throw new RunFailure(
+        RunFailure.Kind.SOURCE,
+        type instanceof NumericType
+            ? "Column '%s' is ambiguous: its commas may mark thousands or decimals. Set 'source.options.locale', such as en-US or de-DE."
+                .formatted(column)
+            : "Column '%s' is ambiguous: its dates may start with the day or with the month. Set 'source.options.%s' (such as dd/MM/yyyy), or 'locale'."
+                .formatted(column, option()));
+  }
+}

@@ -1,0 +1,125 @@
+package io.contractforge.internal.convert;
+
+import io.contractforge.contract.internal.model.Source;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import java.io.Serializable;
+import java.text.DecimalFormatSymbols;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.chrono.IsoChronology;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.FormatStyle;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** What a contract says about how its source writes numbers and times. What is null is detected. */
+public record TextFormats(
+    @Nullable String date,
+    @Nullable String timestamp,
+    @Nullable String zonelessTimestamp,
+    @Nullable Locale locale,
+    ZoneId zone)
+    implements Serializable {
+
+  /** Reads the source's options; {@code zone} is for times that name none. */
+  public static TextFormats of(Source source, ZoneId zone) {
+    Map<String, String> options = source.options();
+    String tag = options.get("locale");
+    Locale locale = tag == null ? null : Locale.forLanguageTag(tag.replace('_', '-'));
+    if (locale != null && !Set.of(Locale.getISOLanguages()).contains(locale.getLanguage())) {
+      throw RunFailure.at(
+          source.at(),
+          RunFailure.Kind.CONTRACT,
+          "'source.options.locale' is '%s'. Give a language tag such as de-DE or en-US."
+              .formatted(tag));
+    }
+    try {
+      TextFormats formats =
+          new TextFormats(
+              options.get("dateFormat"),
+              options.get("timestampFormat"),
+              options.getOrDefault("timestampNTZFormat", options.get("timestampFormat")),
+              locale,
+              options.containsKey("timeZone")
+                  ? ZoneId.of(options.get("timeZone"), ZoneId.SHORT_IDS)
+                  : zone);
+      Stream.of(formats.date, formats.timestamp, formats.zonelessTimestamp)
+          .filter(Objects::nonNull)
+          .forEach(formats::formatter);
+      return formats;
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw RunFailure.at(
+          source.at(),
+          RunFailure.Kind.CONTRACT,
+          "A date format or time zone in 'source.options' is not valid: %s. Write it like dd.MM.yyyy, or Europe/Berlin."
+              .formatted(e.getMessage()));
+    }
+  }
+
+  /** For values whose type was inferred from their plain spelling. */
+  public TextFormats zoneOnly() {
+    return new TextFormats(null, null, null, null, zone);
+  }
+
+  @Nullable String patternFor(DataType type) {
+    if (type instanceof DateType) {
+      return date;
+    }
+    return type instanceof TimestampType
+        ? timestamp
+        : type instanceof TimestampNTZType ? zonelessTimestamp : null;
+  }
+
+  DateTimeFormatter formatter(String pattern) {
+    // Spark's patterns let SSS stand for up to three digits, and yyyy do without an era.
+    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    Matcher fraction = Pattern.compile("\\.(S+)").matcher(pattern);
+    int done = 0;
+    if (!pattern.contains("[") && fraction.find()) {
+      builder
+          .appendPattern(pattern.substring(0, fraction.start()))
+          .appendFraction(ChronoField.NANO_OF_SECOND, 0, fraction.group(1).length(), true);
+      done = fraction.end();
+    }
+    return builder
+        .appendPattern(pattern.substring(done))
+        .parseDefaulting(ChronoField.ERA, 1)
+        .toFormatter(locale == null ? Locale.ENGLISH : locale)
+        .withResolverStyle(ResolverStyle.STRICT);
+  }
+
+  /** The spelling that the contract settles for a type, if it does. */
+  Optional<Spelling> settled(DataType type) {
+    if (locale == null || patternFor(type) != null) {
+      return patternFor(type) == null ? Optional.empty() : Optional.of(Spelling.PLAIN);
+    }
+    if (Columns.isTemporal(type)) {
+      String order =
+          DateTimeFormatterBuilder.getLocalizedDateTimePattern(
+              FormatStyle.SHORT, null, IsoChronology.INSTANCE, locale);
+      return Optional.of(
+          order.startsWith("y")
+              ? Spelling.PLAIN
+              : order.startsWith("M") ? Spelling.AMERICAN : Spelling.EUROPEAN);
+    }
+    return Optional.of(
+        DecimalFormatSymbols.getInstance(locale).getDecimalSeparator() == ','
+            ? Spelling.EUROPEAN
+            : Spelling.AMERICAN);
+  }
+}

@@ -1,0 +1,65 @@
+package io.contractforge.internal.delta;
+
+import io.contractforge.internal.support.RunFailure;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.delta.catalog.DeltaCatalog;
+import scala.Option;
+
+/** What ContractForge needs of a Spark session beyond its public API. */
+public final class Sessions {
+  private Sessions() {}
+
+  /** A session with the same settings and temporary views, whose changes stay its own. */
+  public static SparkSession copy(SparkSession spark) {
+    return classic(spark).cloneSession();
+  }
+
+  /** The same rows, evaluated under another session's settings. */
+  public static Dataset<Row> rebind(Dataset<Row> rows, SparkSession spark) {
+    return org.apache.spark.sql.classic.Dataset.ofRows(
+        classic(spark), rows.queryExecution().analyzed());
+  }
+
+  /** Runs with {@code spark} as this thread's session, which Delta and catalogs look up. */
+  public static <T> T within(SparkSession spark, Supplier<T> work) {
+    Option<SparkSession> before = SparkSession.getActiveSession();
+    SparkSession.setActiveSession(spark);
+    try {
+      return work.get();
+    } finally {
+      if (before.isDefined()) {
+        SparkSession.setActiveSession(before.get());
+      } else {
+        SparkSession.clearActiveSession();
+      }
+    }
+  }
+
+  public static CatalogPlugin catalog(SparkSession spark, String name) {
+    return classic(spark).sessionState().catalogManager().catalog(name);
+  }
+
+  /** Delta's own catalog, which reaches tables by path. */
+  public static StagingTableCatalog deltaCatalog(SparkSession spark) {
+    if (catalog(spark, "spark_catalog") instanceof DeltaCatalog delta) {
+      return delta;
+    }
+    throw new RunFailure(
+        RunFailure.Kind.SESSION,
+        "This Spark session is not set up for Delta Lake. Build it with the settings in ContractForge.sparkSettings().");
+  }
+
+  private static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {
+    if (spark instanceof org.apache.spark.sql.classic.SparkSession classic) {
+      return classic;
+    }
+    throw new RunFailure(
+        RunFailure.Kind.SESSION,
+        "ContractForge runs inside Spark's driver, and cannot work through Spark Connect. Give it a classic session.");
+  }
+}

@@ -1,0 +1,31 @@
+package io.contractforge.internal.delta;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A Delta table at one version.
+ *
+ * @param id changes when the table is dropped and made again
+ * @param fence the number of ContractForge's last commit to it; 0 before the first
+ */
+public record TableVersion(
+    Path path,
+    String id,
+    long version,
+    StructType schema,
+    List<String> partitionColumns,
+    List<String> clusterColumns,
+    Map<String, String> properties,
+    long fence) {
+
+  /** The rows of this version, whatever is committed later. */
+  public Dataset<Row> rows(SparkSession spark) {
+    return spark.read().format("delta").option("versionAsOf", version).load(path.toString());
+  }
+}

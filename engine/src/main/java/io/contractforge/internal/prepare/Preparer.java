@@ -1,0 +1,227 @@
+package io.contractforge.internal.prepare;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Deduplication;
+import io.contractforge.contract.internal.model.Shape;
+import io.contractforge.contract.internal.model.SortKey;
+import io.contractforge.contract.internal.model.Sql;
+import io.contractforge.contract.internal.model.Transform;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.convert.Spelling;
+import io.contractforge.internal.convert.TextFormats;
+import io.contractforge.internal.delta.Plans;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Takes a source's rows through a contract's transformations, in their fixed order. */
+public final class Preparer {
+  /** In {@code historical}, the hidden column that holds each row's effective time. */
+  public static final String EFFECTIVE = Columns.HIDDEN + "effective";
+
+  /** The two points at which a watermark takes part. */
+  public interface Incremental {
+    Incremental NONE = new Incremental() {};
+
+    /** Sees the rows as the source gave them; {@code stable} are the columns that identify one. */
+    default Batch identify(Batch batch, List<StructField> stable) {
+      return batch;
+    }
+
+    default Batch filter(Batch batch) {
+      return batch;
+    }
+  }
+
+  /** The batch after every step, and the source's columns that identified its rows. */
+  public record Prepared(Batch batch, List<StructField> stable) {}
+
+  private final Contract contract;
+  private final Transform transform;
+  private final Stamp stamp;
+  private final Incremental incremental;
+  private final Consumer<String> warn;
+
+  public Preparer(Contract contract, Stamp stamp, Incremental incremental, Consumer<String> warn) {
+    this.contract = contract;
+    this.transform = contract.transform();
+    this.stamp = stamp;
+    this.incremental = incremental;
+    this.warn = warn;
+  }
+
+  /** {@code spellings} holds what surveys have found, by the carrier of each conversion's fault. */
+  public Prepared prepare(Batch source, StructType inferred, Map<String, Spelling> spellings) {
+    ZoneId zone =
+        ZoneId.of(
+            source.rows().sparkSession().conf().get("spark.sql.session.timeZone"),
+            ZoneId.SHORT_IDS);
+    Converter converter = new Converter(TextFormats.of(contract.source(), zone), spellings, true);
+    Set<String> handled =
+        transform.renames().stream()
+            .map(rename -> rename.from().key())
+            .collect(toCollection(HashSet::new));
+
+    Batch batch = Steps.select(typed(source, inferred, converter), transform.select());
+    List<StructField> stable = stableColumns(batch);
+    batch = incremental.identify(batch, stable);
+    batch = Steps.rename(batch, transform.renames());
+    batch = Shaper.apply(batch, transform.shape(), converter);
+    batch = Steps.cast(batch, transform.casts(), converter);
+    batch = Steps.standardize(batch, transform.standardize());
+    batch =
+        withClock(
+            batch,
+            Stream.concat(
+                transform.derived().stream().map(Transform.Derive::expression),
+                Stream.ofNullable(transform.filter())),
+            rows -> filter(Steps.derive(rows, transform.derived()), handled));
+    batch = Steps.compositeKeys(batch, transform.compositeKeys());
+    batch = incremental.filter(batch);
+    Deduplication deduplication = transform.deduplication();
+    if (deduplication != null) {
+      batch =
+          withClock(
+              batch,
+              deduplication.order().stream().map(SortKey::expression),
+              rows -> Steps.deduplicate(rows, deduplication));
+    }
+    if (transform.fixEncoding() != null) {
+      batch = Steps.fixEncoding(batch, transform.fixEncoding());
+    }
+    batch = effectiveTime(batch, converter);
+    return new Prepared(
+        ControlColumns.settle(
+            batch, ControlColumns.of(source.columns()), handled, contract.mode(), warn),
+        stable);
+  }
+
+  /** Gives the source's columns the types that the contract declares, or the connector inferred. */
+  private Batch typed(Batch source, StructType inferred, Converter converter) {
+    Optional<StructType> declared = contract.source().schema().map(StructType::fromDDL);
+    if (declared.isPresent()) {
+      List<StructField> wanted = List.of(declared.get().fields());
+      List<StructField> found =
+          source.fields(
+              wanted.stream()
+                  .map(
+                      field ->
+                          new ColumnRef(field.name(), "source.read.schema", contract.source().at()))
+                  .toList());
+      return converter.convert(
+          source,
+          IntStream.range(0, wanted.size())
+              .mapToObj(i -> Converter.Request.of(found.get(i), wanted.get(i).dataType()))
+              .toList());
+    }
+    return converter
+        .forInferredTypes()
+        .convert(
+            source,
+            Stream.of(inferred.fields())
+                .filter(field -> !isCastFromText(field))
+                .map(
+                    field ->
+                        Converter.Request.of(
+                            source.find(field.name()).orElseThrow(), field.dataType()))
+                .toList());
+  }
+
+  /**
+   * A column that is cast anyway stays text until then, since a detour through double loses digits.
+   */
+  private boolean isCastFromText(StructField inferred) {
+    String name =
+        transform.renames().stream()
+            .filter(rename -> rename.from().name().equalsIgnoreCase(inferred.name()))
+            .map(Transform.Rename::to)
+            .findFirst()
+            .orElse(inferred.name());
+    return transform.shape().equals(Shape.NONE)
+        && transform.casts().stream().anyMatch(cast -> cast.column().name().equalsIgnoreCase(name));
+  }
+
+  private List<StructField> stableColumns(Batch batch) {
+    if (contract.watermark() == null) {
+      return List.of();
+    }
+    Set<String> unstable = new HashSet<>(Plans.volatileColumns(batch.rows(), List.of()));
+    contract.source().settings().text("read.file_name_column").ifPresent(unstable::add);
+    return Stream.of(batch.schema().fields())
+        .filter(
+            field -> !unstable.contains(field.name()) && !(field.dataType() instanceof NullType))
+        .toList();
+  }
+
+  private Batch filter(Batch batch, Set<String> handled) {
+    if (transform.filter() == null) {
+      return batch;
+    }
+    Plans.Resolved condition = batch.predicate(transform.filter());
+    condition.inputs().forEach(name -> handled.add(Columns.key(name)));
+    return batch.keep(condition.column(), condition.inputs());
+  }
+
+  /** Lets a step's SQL read this run's ingestion time and date, where the source has none. */
+  private Batch withClock(Batch batch, Stream<Sql> expressions, UnaryOperator<Batch> step) {
+    String text = Columns.key(expressions.map(Sql::text).collect(joining(" ")));
+    List<String> lent =
+        Stream.of(Stamp.TIME, Stamp.DATE)
+            .filter(name -> text.contains(name) && batch.find(name).isEmpty())
+            .toList();
+    Batch done =
+        step.apply(
+            batch.put(
+                lent.stream().map(name -> Output.of(name, stamp.value(name), List.of())).toList()));
+    return done.drop(
+        lent.stream()
+            .filter(
+                name ->
+                    transform.derived().stream()
+                        .noneMatch(derive -> derive.column().key().equals(name)))
+            .toList());
+  }
+
+  private Batch effectiveTime(Batch batch, Converter converter) {
+    if (!(contract.mode() instanceof WriteMode.Historical history)
+        || history.effectiveFrom() == null) {
+      return batch;
+    }
+    StructField column = batch.field(history.effectiveFrom());
+    Output time = Output.copy(column.name(), EFFECTIVE);
+    if (column.dataType() instanceof StringType) {
+      return converter.convert(
+          batch,
+          List.of(
+              new Converter.Request(
+                  time, column.dataType(), DataTypes.TimestampType, column.name())));
+    }
+    if (!Columns.isTemporal(column.dataType()) && !(column.dataType() instanceof NullType)) {
+      throw RunFailure.at(
+          history.effectiveFrom().at(),
+          RunFailure.Kind.TRANSFORM,
+          "The effective time '%s' is %s. Name a date or a timestamp, or derive one."
+              .formatted(column.name(), column.dataType().simpleString()));
+    }
+    return batch.put(
+        List.of(Output.of(EFFECTIVE, time.value().cast(DataTypes.TimestampType), time.inputs())));
+  }
+}

@@ -1,0 +1,185 @@
+package io.contractforge.internal.prepare;
+
+import static java.util.stream.Collectors.toMap;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat_ws;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.regexp_replace;
+import static org.apache.spark.sql.functions.row_number;
+
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Deduplication;
+import io.contractforge.contract.internal.model.SortKey;
+import io.contractforge.contract.internal.model.Transform;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.delta.Plans;
+import io.contractforge.internal.support.Canonical;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.Failures;
+import io.contractforge.internal.support.RunFailure;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+
+/** The transformations that work on whole columns. */
+final class Steps {
+  private static final String SPACE = "[\\s\\h\\v]";
+
+  private Steps() {}
+
+  static Batch select(Batch batch, List<ColumnRef> columns) {
+    return columns.isEmpty()
+        ? batch
+        : batch.select(batch.names(columns).stream().map(Output::same).toList());
+  }
+
+  static Batch rename(Batch batch, List<Transform.Rename> renames) {
+    if (renames.isEmpty()) {
+      return batch;
+    }
+    batch.fields(renames.stream().map(Transform.Rename::from).toList());
+    Map<String, String> names =
+        renames.stream().collect(toMap(rename -> rename.from().key(), Transform.Rename::to));
+    for (Transform.Rename rename : renames) {
+      if (batch.find(rename.to()).isPresent() && !names.containsKey(Columns.key(rename.to()))) {
+        throw RunFailure.at(
+            rename.from().at(),
+            RunFailure.Kind.TRANSFORM,
+            "'%s' cannot become '%s', which is already a column. Rename that one too, or leave it out with 'select_columns'."
+                .formatted(rename.from().name(), rename.to()));
+      }
+    }
+    return batch.select(
+        batch.columns().stream()
+            .map(name -> Output.copy(name, names.getOrDefault(Columns.key(name), name)))
+            .toList());
+  }
+
+  static Batch cast(Batch batch, List<Transform.Cast> casts, Converter converter) {
+    batch.fields(casts.stream().map(Transform.Cast::column).toList());
+    return converter.convert(
+        batch,
+        casts.stream()
+            .map(
+                cast ->
+                    Converter.Request.of(batch.field(cast.column()), Converter.type(cast.type())))
+            .toList());
+  }
+
+  static Batch standardize(Batch batch, List<Transform.Standardize> steps) {
+    batch.fields(steps.stream().map(Transform.Standardize::column).toList());
+    List<Output> outputs = new ArrayList<>();
+    for (Transform.Standardize step : steps) {
+      StructField field = batch.field(step.column());
+      if (field.dataType() instanceof StringType) {
+        outputs.add(
+            Output.of(
+                field.name(),
+                standardized(Columns.named(field.name()), step),
+                List.of(field.name())));
+      } else if (!(field.dataType() instanceof NullType)) {
+        throw RunFailure.at(
+            step.column().at(),
+            RunFailure.Kind.TRANSFORM,
+            "'standardize' works on text, but '%s' is %s. Remove it, or cast it to string."
+                .formatted(field.name(), field.dataType().simpleString()));
+      }
+    }
+    return batch.put(outputs);
+  }
+
+  private static Column standardized(Column text, Transform.Standardize step) {
+    Column value = step.normalizeWhitespace() ? regexp_replace(text, SPACE + "+", " ") : text;
+    value =
+        step.trim()
+            ? regexp_replace(value, "^" + SPACE + "+|(?<!" + SPACE + ")" + SPACE + "+\\z", "")
+            : value;
+    value = step.lower() ? functions.lower(value) : step.upper() ? functions.upper(value) : value;
+    return step.emptyAsNull() ? functions.nullif(value, lit("")) : value;
+  }
+
+  static Batch derive(Batch input, List<Transform.Derive> steps) {
+    Batch batch = input;
+    for (Transform.Derive step : steps) {
+      Plans.Resolved value = batch.resolve(step.expression());
+      String name =
+          batch.find(step.column().name()).map(StructField::name).orElse(step.column().name());
+      try {
+        batch = batch.put(List.of(Output.of(name, value.column(), value.inputs())));
+      } catch (Exception e) {
+        throw new RunFailure(
+            RunFailure.Kind.TRANSFORM,
+            "%s: '%s' must give one value for each row. %s"
+                .formatted(step.expression().at(), step.expression().field(), Failures.message(e)),
+            e);
+      }
+    }
+    return batch;
+  }
+
+  static Batch compositeKeys(Batch input, List<Transform.CompositeKey> keys) {
+    Batch batch = input;
+    for (Transform.CompositeKey key : keys) {
+      List<String> parts = batch.names(key.parts());
+      Column[] texts =
+          parts.stream()
+              .map(part -> coalesce(Columns.named(part).cast(DataTypes.StringType), lit("")))
+              .toArray(Column[]::new);
+      batch = batch.put(List.of(Output.of(key.column().name(), concat_ws("|", texts), parts)));
+    }
+    return batch;
+  }
+
+  static Batch deduplicate(Batch batch, Deduplication deduplication) {
+    List<String> keys = batch.names(deduplication.keys());
+    Set<String> inputs = new HashSet<>(keys);
+    List<Column> order = new ArrayList<>();
+    for (SortKey key : deduplication.order()) {
+      Plans.Resolved term = batch.resolve(key.expression());
+      inputs.addAll(term.inputs());
+      order.add(Ordering.of(term.column(), key));
+    }
+    // Rows that tie would otherwise win by chance, and look like a change on the next run.
+    Set<String> unstable = Plans.volatileColumns(batch.rows(), WriteMode.RUN_COLUMNS);
+    order.add(
+        Canonical.fingerprint(
+            Stream.of(batch.schema().fields())
+                .filter(field -> !unstable.contains(field.name()))
+                .toList()));
+    Column exempt = Columns.allNull(keys).or(batch.blocked(inputs));
+    Column[] groups =
+        Stream.concat(Stream.of(Columns.named(keys)), Stream.of(exempt, col(LeftOut.COLUMN)))
+            .toArray(Column[]::new);
+    String wins = Columns.HIDDEN + "wins";
+    Column first =
+        row_number()
+            .over(Window.partitionBy(groups).orderBy(order.toArray(Column[]::new)))
+            .equalTo(1);
+    Batch kept =
+        batch.put(List.of(Output.of(wins, first.or(exempt), List.of()))).keep(col(wins), inputs);
+    return kept.withRows(kept.rows().drop(wins));
+  }
+
+  static Batch fixEncoding(Batch batch, Transform.FixEncoding fix) {
+    List<StructField> columns =
+        fix.columns().isEmpty() ? List.of(batch.schema().fields()) : batch.fields(fix.columns());
+    return Converter.decode(
+        batch,
+        columns.stream()
+            .filter(field -> field.dataType() instanceof StringType)
+            .map(StructField::name)
+            .toList(),
+        fix.charset());
+  }
+}

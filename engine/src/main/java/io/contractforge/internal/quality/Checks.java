@@ -1,0 +1,81 @@
+package io.contractforge.internal.quality;
+
+import static org.apache.spark.sql.functions.not;
+
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Quality;
+import io.contractforge.contract.internal.model.Severity;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.prepare.Batch;
+import io.contractforge.internal.prepare.LeftOut;
+import io.contractforge.internal.prepare.Stamp;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.spi.QualityRule;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A batch with its row rules' verdicts, ready to be frozen and then judged.
+ *
+ * @param batch the user's columns and the hidden ones, without the run's own
+ */
+public record Checks(
+    Batch batch,
+    List<RowRule> rowRules,
+    Map<Quality.Custom, QualityRule.WholeBatch> customSetRules) {
+  public static Checks attach(
+      Contract contract,
+      Batch prepared,
+      Stamp stamp,
+      List<String> partitionColumns,
+      Map<String, QualityRule> registered) {
+    Batch stamped = prepared.withRows(stamp.addTo(prepared.rows()));
+    RowRules rules = new RowRules(contract, stamped);
+    rules.addFaults();
+    rules.addPreconditions(partitionColumns);
+    rules.addDeclared();
+    Map<Quality.Custom, QualityRule.WholeBatch> setRules = new LinkedHashMap<>();
+    for (Quality.Custom custom : contract.quality().custom()) {
+      QualityRule rule = registered.get(custom.type());
+      if (rule == null) {
+        throw RunFailure.at(
+            custom.at(),
+            RunFailure.Kind.CONTRACT,
+            "No quality rule '%s' is registered. Add its jar with --jars, or register it on the builder."
+                .formatted(custom.type()));
+      }
+      QualityRule.Check check = rule.check(custom.settings(), prepared.schema());
+      if (check instanceof QualityRule.EachRow each) {
+        rules.addCustom(custom, each.passes());
+      } else {
+        setRules.put(custom, (QualityRule.WholeBatch) check);
+      }
+    }
+    return new Checks(rules.judged().drop(WriteMode.RUN_COLUMNS), rules.rules(), setRules);
+  }
+
+  public Checks withRows(Dataset<Row> rows) {
+    return new Checks(batch.withRows(rows), rowRules, customSetRules);
+  }
+
+  /** Whether a row breaks a rule that quarantines, whether or not it is still in the batch. */
+  public Column holds() {
+    return Columns.anyOf(
+        rowRules.stream()
+            .filter(rule -> rule.severity() == Severity.QUARANTINE)
+            .map(RowRule::broken));
+  }
+
+  public Column isHeld() {
+    return LeftOut.inBatch().and(holds());
+  }
+
+  public Column isValid() {
+    return LeftOut.inBatch().and(not(holds()));
+  }
+}

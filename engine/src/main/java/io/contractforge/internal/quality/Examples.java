@@ -1,0 +1,129 @@
+package io.contractforge.internal.quality;
+
+import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.internal.prepare.Batch;
+import io.contractforge.internal.prepare.Fault;
+import io.contractforge.internal.prepare.Preparer;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.Wording;
+import io.contractforge.spi.SourceBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Points at offending rows in a message, without showing a value of a PII column. */
+public record Examples(Contract contract, Batch batch, Optional<SourceBatch.Places> places) {
+  private static final int MOST_ROWS = 3;
+  private static final int MOST_KEYS = 5;
+  private static final int MOST_CHARACTERS = 60;
+
+  /** The keys that several valid rows share: how many, and the first few. */
+  public record Duplicates(long count, String described) {}
+
+  /**
+   * Up to three rows that break a rule, each by its place, its key and the value that did not fit.
+   */
+  String of(RowRule rule) {
+    List<ColumnRef> named =
+        contract.mode().keys().isEmpty() ? contract.quality().uniqueKey() : contract.mode().keys();
+    List<String> keys = batch.names(named).stream().filter(key -> !isPii(key)).toList();
+    Column[] raw =
+        Stream.concat(
+                rule.faults().stream().filter(this::mayShow).map(Fault::raw),
+                Stream.of(lit(null).cast(DataTypes.StringType)))
+            .toArray(Column[]::new);
+    Stream<Column> located =
+        Stream.of(places.isPresent() ? col(Batch.PLACE) : lit(null), coalesce(raw));
+    List<String> examples = new ArrayList<>();
+    for (Row row :
+        batch
+            .rows()
+            .filter(rule.counted())
+            .select(Stream.concat(located, texts(keys)).toArray(Column[]::new))
+            .takeAsList(MOST_ROWS)) {
+      examples.add(
+          Stream.of(
+                  places
+                      .filter(any -> !row.isNullAt(0))
+                      .map(where -> where.describe().apply(row.getLong(0)))
+                      .orElse(""),
+                  IntStream.range(0, keys.size()).allMatch(i -> row.isNullAt(2 + i))
+                      ? ""
+                      : pairs(keys, row, 2),
+                  row.isNullAt(1) ? "" : "'" + cut(row.getString(1)) + "'")
+              .filter(part -> !part.isEmpty())
+              .collect(joining(" ")));
+    }
+    examples.removeIf(String::isEmpty);
+    return examples.isEmpty() ? "" : " (" + String.join("; ", examples) + ")";
+  }
+
+  /**
+   * Finds repeated values of {@code keys} among rows. A key that is wholly null repeats nothing.
+   */
+  public Duplicates duplicates(Dataset<Row> rows, List<String> keys) {
+    String size = Columns.HIDDEN + "size";
+    Dataset<Row> repeated =
+        rows.filter(not(Columns.allNull(keys)))
+            .groupBy(Columns.named(keys))
+            .agg(functions.count(lit(1)).as(size))
+            .filter(col(size).gt(1));
+    List<Row> first =
+        repeated
+            .orderBy(Columns.named(keys))
+            .limit(MOST_KEYS)
+            .select(texts(keys).toArray(Column[]::new))
+            .collectAsList();
+    long count = first.size() < MOST_KEYS ? first.size() : repeated.count();
+    List<String> names =
+        keys.stream().map(key -> key.equals(Preparer.EFFECTIVE) ? "effective time" : key).toList();
+    return new Duplicates(
+        count,
+        "%s in more than one row (%s)"
+            .formatted(
+                Wording.count(count, "key") + (count == 1 ? " is" : " are"),
+                first.stream().map(row -> pairs(names, row, 0)).collect(joining("; "))));
+  }
+
+  private boolean mayShow(Fault fault) {
+    List<String> pii = ColumnRef.names(contract.governance().piiColumns());
+    return (fault.column() == null || !isPii(fault.column()))
+        && (pii.isEmpty() || !batch.faultsBehind(pii).contains(fault));
+  }
+
+  private boolean isPii(String column) {
+    return ColumnRef.keys(contract.governance().piiColumns()).contains(Columns.key(column));
+  }
+
+  private Stream<Column> texts(List<String> columns) {
+    return columns.stream()
+        .map(name -> isPii(name) ? lit("***") : Columns.named(name).cast(DataTypes.StringType));
+  }
+
+  private static String pairs(List<String> names, Row row, int offset) {
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> names.get(i) + "=" + cut(String.valueOf(row.get(offset + i))))
+        .collect(joining(", "));
+  }
+
+  private static String cut(String value) {
+    String oneLine = value.replaceAll("\\p{Cntrl}", " ");
+    return oneLine.length() > MOST_CHARACTERS
+        ? oneLine.substring(0, MOST_CHARACTERS) + "..."
+        : oneLine;
+  }
+}

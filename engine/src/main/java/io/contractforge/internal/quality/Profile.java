@@ -1,0 +1,106 @@
+package io.contractforge.internal.quality;
+
+import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.not;
+
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Quality;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.prepare.Batch;
+import io.contractforge.internal.prepare.Fault;
+import io.contractforge.internal.prepare.LeftOut;
+import io.contractforge.internal.support.Columns;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
+
+/** Everything that must be known of a batch before deciding, from one aggregate over it. */
+public final class Profile {
+  private final Row totals;
+  private final List<String> names;
+
+  private Profile(Row totals, List<String> names) {
+    this.totals = totals;
+    this.names = names;
+  }
+
+  /** {@code extra} are further aggregates, which {@link #text} gives back by name. */
+  public static Profile of(Contract contract, Checks checks, Map<String, Column> extra) {
+    Batch batch = checks.batch();
+    Map<String, Column> aggregates = new LinkedHashMap<>(extra);
+    aggregates.put("read", count_if(LeftOut.inBatch()));
+    aggregates.put("held", count_if(checks.isHeld()));
+    if (contract.mode() instanceof WriteMode.Snapshot) {
+      Column unknown =
+          not(checks.isValid()).and(batch.inDoubt(batch.names(contract.mode().keys())));
+      aggregates.put("unknown keys", count_if(unknown));
+    }
+    if (contract.watermark() != null) {
+      Stream.of(LeftOut.NO_WATERMARK, LeftOut.HELD_BEFORE)
+          .forEach(reason -> aggregates.put(reason.name(), count_if(reason.applies())));
+    }
+    checks
+        .rowRules()
+        .forEach(rule -> aggregates.put("rule " + rule.name(), count_if(rule.counted())));
+    batch.faults().stream()
+        .filter(fault -> fault.survey() != null)
+        .forEach(fault -> aggregates.put(fault.carrier(), count_if(fault.occurred())));
+    for (Quality.NullRatio rule : contract.quality().maxNullRatios()) {
+      aggregates.put(
+          "nulls " + rule.column().key(),
+          count_if(
+              LeftOut.inBatch().and(Columns.named(batch.field(rule.column()).name()).isNull())));
+    }
+    return new Profile(
+        batch.rows().select(aggregates.values().toArray(Column[]::new)).collectAsList().get(0),
+        List.copyOf(aggregates.keySet()));
+  }
+
+  public long read() {
+    return count("read");
+  }
+
+  public long held() {
+    return count("held");
+  }
+
+  public long valid() {
+    return read() - held();
+  }
+
+  /** In a snapshot, the rows that are not written and whose key could not be read. */
+  public long unknownKeys() {
+    return count("unknown keys");
+  }
+
+  public long leftOut(LeftOut reason) {
+    return count(reason.name());
+  }
+
+  /** The rows in which a conversion with an open spelling failed, in the batch or not. */
+  public long misfits(Fault fault) {
+    return count(fault.carrier());
+  }
+
+  public Optional<String> text(String name) {
+    return Optional.ofNullable(totals.getString(names.indexOf(name)));
+  }
+
+  long broken(RowRule rule) {
+    return count("rule " + rule.name());
+  }
+
+  long nulls(ColumnRef column) {
+    return count("nulls " + column.key());
+  }
+
+  private long count(String name) {
+    int index = names.indexOf(name);
+    return index < 0 ? 0 : totals.getLong(index);
+  }
+}

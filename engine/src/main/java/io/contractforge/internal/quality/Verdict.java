@@ -1,0 +1,47 @@
+package io.contractforge.internal.quality;
+
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.support.Wording;
+import io.contractforge.result.QualityStatus;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The outcome of every rule that was checked. */
+public record Verdict(List<Outcome> outcomes) {
+  public QualityStatus status() {
+    return Stream.of(QualityStatus.FAILED, QualityStatus.QUARANTINED, QualityStatus.WARNED)
+        .filter(status -> !with(status).isEmpty())
+        .findFirst()
+        .orElse(
+            outcomes.stream().anyMatch(Outcome::configured)
+                ? QualityStatus.PASSED
+                : QualityStatus.NOT_CONFIGURED);
+  }
+
+  public List<String> warnings() {
+    return with(QualityStatus.WARNED).stream()
+        .map(outcome -> "Rule %s: %s.".formatted(outcome.rule(), outcome.message()))
+        .toList();
+  }
+
+  /** Fails with every rule whose severity ends the run. */
+  public void enforce() {
+    List<Outcome> failed = with(QualityStatus.FAILED);
+    if (!failed.isEmpty()) {
+      throw new RunFailure(
+          RunFailure.Kind.QUALITY,
+          "The batch breaks %s. %s Mend the data or the rule; 'on_quality_fail: quarantine' holds bad rows and loads the rest."
+              .formatted(
+                  Wording.count(failed.size(), "quality rule"),
+                  failed.stream()
+                      .map(outcome -> outcome.rule() + ": " + outcome.message() + ".")
+                      .collect(joining(" "))));
+    }
+  }
+
+  private List<Outcome> with(QualityStatus status) {
+    return outcomes.stream().filter(outcome -> outcome.status() == status).toList();
+  }
+}

@@ -1,0 +1,195 @@
+package io.contractforge.internal.run;
+
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Guards;
+import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.contract.internal.model.Severity;
+import io.contractforge.internal.delta.Freezer;
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.prepare.Batch;
+import io.contractforge.internal.prepare.LeftOut;
+import io.contractforge.internal.prepare.Stamp;
+import io.contractforge.internal.quality.Judge;
+import io.contractforge.internal.quality.Verdict;
+import io.contractforge.internal.run.Inspection.Inspected;
+import io.contractforge.internal.run.StageClock.Stage;
+import io.contractforge.internal.schema.SchemaCheck;
+import io.contractforge.internal.state.Bookmark;
+import io.contractforge.internal.state.Counters;
+import io.contractforge.internal.state.Increment;
+import io.contractforge.internal.state.Ledger;
+import io.contractforge.internal.state.TargetState;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.write.GuardCheck;
+import io.contractforge.internal.write.PlannedWrite;
+import io.contractforge.internal.write.TableShape;
+import io.contractforge.internal.write.WriteConflict;
+import io.contractforge.internal.write.WriteInput;
+import io.contractforge.internal.write.WritePlanner;
+import io.contractforge.result.RunStatus;
+import io.contractforge.spi.SourceBatch;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/** One try at a run, from the target's state to its commit. It reads top to bottom. */
+final class Attempt {
+  private final RunContext run;
+  private final Facts facts;
+  private final Ledger ledger;
+  private final Freezer freezer;
+
+  Attempt(RunContext run, Facts facts, Freezer freezer) {
+    this.run = run;
+    this.facts = facts;
+    this.ledger = run.ledger();
+    this.freezer = freezer;
+  }
+
+  /**
+   * Takes the run as far as it goes.
+   *
+   * @throws WriteConflict if another writer won, and nothing was written
+   */
+  RunStatus execute() {
+    if (hasAlreadySucceeded(recover())) {
+      return RunStatus.SKIPPED;
+    }
+    TargetState state = facts.state;
+    Stamp stamp =
+        new Stamp(
+            run.runId(), state.nextIngestionTime(Instant.now()), run.contract().sourceSystem());
+    Delivery delivery = new Delivery(run, facts, ledger, stamp);
+
+    run.clock().enter(Stage.READ);
+    Contract contract = run.contract();
+    SourceBatch source = new ReadRequest(run, facts).read();
+    Batch rows = batchOf(source);
+    if (rows.columns().isEmpty()) {
+      requireNoRows(rows);
+      if (state.table().isEmpty()) {
+        judge(new Verdict(Judge.minRows(contract.quality(), 0)));
+        return delivery.deliverNothing();
+      }
+      contract = contract.forBatchWithoutColumns();
+      source =
+          SourceBatch.of(
+              run.spark()
+                  .createDataFrame(
+                      List.<Row>of(),
+                      SchemaCheck.userColumns(
+                          state.table().get().schema(), new StructType(), contract.mode())));
+      rows = batchOf(source);
+    }
+
+    Optional<Increment> increment = increment(contract);
+    Inspected batch =
+        new Inspection(run, contract, facts, state.table(), stamp, increment, freezer)
+            .inspect(rows, source);
+    decide(contract, batch, increment, source);
+    if (batch.schema().written().isEmpty()) {
+      requireNoRows(
+          batch.checks().batch().withRows(batch.checks().batch().rows().filter(LeftOut.inBatch())));
+      return delivery.deliverNothing();
+    }
+
+    run.clock().enter(Stage.WRITE);
+    PlannedWrite plan =
+        WritePlanner.plan(
+            new WriteInput(contract, batch.checks(), batch.schema(), state.table(), stamp, freezer),
+            batch.profile(),
+            facts::warn);
+    Counters counters = plan.counters(batch.profile(), contract.mode());
+    GuardCheck.enforce(
+        run.request().ignoreGuards() ? Guards.IGNORED : contract.guards(),
+        contract.mode(),
+        counters,
+        plan);
+    return delivery.deliver(
+        batch,
+        plan,
+        TableShape.of(contract.layout(), state.table(), batch.schema(), plan),
+        counters);
+  }
+
+  private Ledger.Recovered recover() {
+    run.clock().enter(Stage.STATE);
+    Ledger.Recovered recovered = ledger.recover();
+    if (!run.isDry()) {
+      ledger.publishAdopted(recovered, facts::warn);
+    }
+    facts.state = recovered.state();
+    facts.versionBefore =
+        recovered.state().table().stream().mapToLong(TableVersion::version).findFirst();
+    facts.versionAfter = facts.versionBefore;
+    if (run.contract().watermark() != null) {
+      facts.watermarkPrevious =
+          recovered.state().bookmark(run.contract().policy().stateKey()).map(Bookmark::mark);
+      facts.watermarkCurrent = facts.watermarkPrevious;
+    }
+    return recovered;
+  }
+
+  private boolean hasAlreadySucceeded(Ledger.Recovered recovered) {
+    RunPolicy policy = run.contract().policy();
+    if (policy.idempotencyKey() == null
+        || policy.idempotency() == RunPolicy.Idempotency.ALWAYS_RUN) {
+      return false;
+    }
+    Optional<String> earlier = ledger.succeededWith(policy.idempotencyKey(), recovered);
+    if (earlier.isPresent() && policy.idempotency() == RunPolicy.Idempotency.FAIL_IF_SUCCESS) {
+      throw new RunFailure(
+          RunFailure.Kind.IDEMPOTENCY,
+          "Run %s has already succeeded with the key '%s', and 'idempotency_policy' is fail_if_success. Use a new key to load again."
+              .formatted(earlier.get(), policy.idempotencyKey()));
+    }
+    facts.skippedBy = earlier.orElse(null);
+    return earlier.isPresent();
+  }
+
+  private Batch batchOf(SourceBatch source) {
+    Batch batch = Batch.of(source, run.contract().quality().onFail() != Severity.WARN);
+    return batch.withRows(Sessions.rebind(batch.rows(), run.spark()));
+  }
+
+  private Optional<Increment> increment(Contract contract) {
+    if (contract.watermark() == null) {
+      return Optional.empty();
+    }
+    run.clock().enter(Stage.WATERMARK);
+    Increment increment = new Increment(contract, facts.state, run.spark(), facts::warn);
+    facts.watermarkPrevious = increment.previous();
+    facts.watermarkCurrent = increment.previous();
+    return Optional.of(increment);
+  }
+
+  /** Applies the rules to what the profile found. */
+  private void decide(
+      Contract contract, Inspected batch, Optional<Increment> increment, SourceBatch source) {
+    run.clock().enter(Stage.QUALITY);
+    facts.counters = new Counters(batch.profile().read(), 0, 0, 0, 0, 0);
+    facts.watermarkCandidate =
+        increment.flatMap(each -> each.candidate(batch.checks().batch(), batch.profile()));
+    Judge judge = new Judge(contract, batch.checks(), batch.profile(), source.places());
+    judge(judge.verdict());
+    increment.ifPresent(each -> each.account(batch.profile()));
+    judge.requireUniqueKeys();
+  }
+
+  private void judge(Verdict verdict) {
+    facts.verdict = verdict;
+    verdict.warnings().forEach(facts::warn);
+    verdict.enforce();
+  }
+
+  private static void requireNoRows(Batch batch) {
+    if (!batch.rows().isEmpty()) {
+      throw new RunFailure(
+          RunFailure.Kind.SOURCE,
+          "The source has records, but none has a column with a readable value. Check the source's type, or declare 'source.read.schema'.");
+    }
+  }
+}

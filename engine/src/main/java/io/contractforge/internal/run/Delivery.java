@@ -1,0 +1,134 @@
+package io.contractforge.internal.run;
+
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.internal.delta.DeltaLogs;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.prepare.Stamp;
+import io.contractforge.internal.quality.HeldRows;
+import io.contractforge.internal.run.Inspection.Inspected;
+import io.contractforge.internal.run.StageClock.Stage;
+import io.contractforge.internal.state.Bookmark;
+import io.contractforge.internal.state.Counters;
+import io.contractforge.internal.state.Ledger;
+import io.contractforge.internal.state.Receipt;
+import io.contractforge.internal.state.TargetState;
+import io.contractforge.internal.write.Committer;
+import io.contractforge.internal.write.PlannedWrite;
+import io.contractforge.internal.write.TableShape;
+import io.contractforge.result.RunStatus;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of an attempt that write: stage, commit, publish. A dry run stops at their start. */
+record Delivery(RunContext run, Facts facts, Ledger ledger, Stamp stamp) {
+  /** Ends an attempt that has no rows and no columns to make a table of. */
+  RunStatus deliverNothing() {
+    if (run.isDry()) {
+      return RunStatus.DRY_RUN;
+    }
+    run.clock().enter(Stage.STATE);
+    ledger.publish(receipt(null, Counters.NONE, null), facts.state.table(), 0);
+    return RunStatus.SUCCESS;
+  }
+
+  RunStatus deliver(Inspected batch, PlannedWrite plan, TableShape shape, Counters counters) {
+    if (run.isDry()) {
+      facts.counters = new Counters(counters.read(), counters.quarantined(), 0, 0, 0, 0);
+      return RunStatus.DRY_RUN;
+    }
+    Contract contract = run.contract();
+    TargetState before = facts.state;
+    Optional<Bookmark> stored = before.bookmark(contract.policy().stateKey());
+
+    run.clock().enter(Stage.WATERMARK);
+    Optional<Bookmark> bookmark =
+        batch
+            .seen()
+            .map(seen -> seen.advance(batch.checks(), batch.profile(), facts.watermarkCandidate))
+            .filter(next -> !Optional.of(next).equals(stored));
+    run.clock().enter(Stage.QUALITY);
+    String staged =
+        counters.quarantined() == 0
+            ? null
+            : run.store()
+                .stageQuarantine(
+                    HeldRows.of(batch.checks(), batch.columns(), contract.target(), stamp));
+    Receipt receipt = receipt(bookmark.orElse(null), counters, staged);
+
+    run.clock().enter(Stage.WRITE);
+    Committer committer =
+        new Committer(
+            run.spark(),
+            contract.target(),
+            run.warehouse().locate(contract.target()),
+            before.table(),
+            shape);
+    if (before.table().isPresent()
+        && !plan.changesRows()
+        && bookmark.isEmpty()
+        && staged == null
+        && receipt.idempotencyKey() == null) {
+      committer.keepInStep();
+      facts.counters = counters;
+      facts.state = before.after(receipt, before.table().get().version(), before.nextFence() - 1);
+      return RunStatus.SUCCESS;
+    }
+    DeltaLogs.Commit commit = commit(committer, plan, receipt, before.nextFence());
+    TableVersion after = committer.table();
+
+    run.clock().enter(Stage.STATE);
+    ledger.publish(receipt, Optional.of(after), commit.fence());
+    // Only now may the state move past this commit; until then, the next run would adopt it.
+    facts.state =
+        before.withTable(Optional.of(after)).after(receipt, commit.version(), commit.fence());
+    facts.superseded = bookmark.flatMap(next -> stored).flatMap(Bookmark::keptRows);
+
+    run.clock().enter(Stage.WRITE);
+    committer.finish(after, contract.layout().optimizeAfterWrite() && plan.changesRows());
+    return RunStatus.SUCCESS;
+  }
+
+  private DeltaLogs.Commit commit(
+      Committer committer, PlannedWrite plan, Receipt receipt, long fence) {
+    facts.writeStarted = Instant.now();
+    DeltaLogs.Commit commit;
+    try {
+      commit = committer.commit(plan, receipt, fence);
+    } catch (RuntimeException e) {
+      if (committer.find(receipt).isEmpty()) {
+        Stream.concat(
+                Stream.ofNullable(receipt.stagedQuarantine()),
+                Stream.ofNullable(receipt.bookmark())
+                    .flatMap(bookmark -> bookmark.keptRows().stream()))
+            .forEach(run.store()::discard);
+      }
+      throw e;
+    }
+    facts.writeFinished = Instant.now();
+    facts.writeCommitted = plan.changesRows();
+    facts.counters = receipt.counters();
+    facts.versionAfter = OptionalLong.of(commit.version());
+    facts.operationMetrics = commit.metrics();
+    if (facts.watermarkCandidate.isPresent()) {
+      facts.watermarkCurrent = facts.watermarkCandidate;
+    }
+    return commit;
+  }
+
+  private Receipt receipt(@Nullable Bookmark bookmark, Counters counters, @Nullable String staged) {
+    Contract contract = run.contract();
+    return new Receipt(
+        Receipt.FORMAT,
+        run.runId(),
+        contract.controlSchema(),
+        contract.policy().stateKey(),
+        stamp.at().toString(),
+        bookmark,
+        contract.policy().idempotencyKey(),
+        counters,
+        staged);
+  }
+}

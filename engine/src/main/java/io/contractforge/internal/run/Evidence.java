@@ -1,0 +1,214 @@
+package io.contractforge.internal.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Governance;
+import io.contractforge.contract.internal.model.Labels;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.evidence.EvidenceRow;
+import io.contractforge.internal.quality.Outcome;
+import io.contractforge.internal.schema.SchemaChange;
+import io.contractforge.internal.support.Failures;
+import io.contractforge.internal.support.Json;
+import io.contractforge.result.RunStatus;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Describes a run's ending as rows of the control tables. */
+record Evidence(Ending end, Instant now) {
+  /**
+   * The rows that go beside the run's own: rule outcomes, schema changes, its plan and its owners.
+   */
+  List<EvidenceRow> details() {
+    List<EvidenceRow> rows = new ArrayList<>();
+    Facts facts = end.facts;
+    if (facts.verdict != null) {
+      facts.verdict.outcomes().forEach(outcome -> rows.add(quality(outcome)));
+    }
+    facts.schemaChanges.forEach(change -> rows.add(schemaChange(change)));
+    if (facts.explain != null) {
+      rows.add(
+          sourced(ControlTable.EXPLAIN)
+              .text(
+                  "explain_format",
+                  end.contract.policy().explainFormat().name().toLowerCase(Locale.ROOT))
+              .text("plan_text", end.redact(facts.explain))
+              .time("captured_at_utc", now));
+    }
+    Governance.Operations operations = end.contract.governance().operations();
+    if (operations != null && end.status == RunStatus.SUCCESS) {
+      rows.add(operations(operations));
+    }
+    return rows;
+  }
+
+  Optional<EvidenceRow> error() {
+    return Optional.ofNullable(end.failure)
+        .map(
+            failure ->
+                runtime(sourced(ControlTable.ERRORS))
+                    .time("error_ts_utc", now)
+                    .date("error_date", now)
+                    .text("status", end.status.name())
+                    .text("error_type", Failures.type(failure))
+                    .text("error_message", end.errorMessage())
+                    .text("stack_trace", end.stackTrace()));
+  }
+
+  EvidenceRow run(Report report) {
+    Contract contract = end.contract;
+    Labels labels = contract.labels();
+    Governance.Operations operations = contract.governance().operations();
+    EvidenceRow row =
+        parents(runtime(sourced(ControlTable.RUNS)))
+            .time("run_ts_utc", end.startedAt)
+            .date("run_date", end.startedAt)
+            .time("started_at_utc", end.startedAt)
+            .time("finished_at_utc", end.startedAt.plus(report.duration()))
+            .seconds("duration_seconds", report.duration())
+            .json("stage_durations_json", report.stageSeconds())
+            .text("status", end.status.name())
+            .text("quality_status", report.qualityStatus().name())
+            .number("rows_read", report.rowsRead())
+            .number("rows_quarantined", report.rowsQuarantined())
+            .number("rows_inserted", report.rowsInserted())
+            .number("rows_updated", report.rowsUpdated())
+            .number("rows_deleted", report.rowsDeleted())
+            .number("rows_unchanged", report.rowsUnchanged())
+            .number("rows_written", report.rowsWritten())
+            .text(
+                "watermark_column",
+                contract.watermark() == null ? null : contract.watermark().label())
+            .text("watermark_previous", report.watermarkPrevious().orElse(null))
+            .text("watermark_current", report.watermarkCurrent().orElse(null))
+            .text("schema_policy", contract.schemaPolicy().name())
+            .json("schema_changes_json", end.schemaChanges())
+            .text("notebook_name", labels.notebookName())
+            .text("layer", labels.layer())
+            .text("contract_description", labels.description())
+            .text("contract_owner", labels.owner())
+            .text("contract_domain", labels.domain())
+            .json("contract_tags_json", labels.tags().plain())
+            .text("contract_sla", labels.sla())
+            .text("contract_hash", contract.hash())
+            .json("contract_metadata_json", labels.extras().plain())
+            .json("runtime_parameters_json", end.parameters())
+            .json("operation_metrics_json", end.facts.operationMetrics)
+            .text("metrics_source", end.facts.writeFinished == null ? null : "delta_log")
+            .time("write_started_at_utc", end.facts.writeStarted)
+            .time("write_finished_at_utc", end.facts.writeFinished)
+            .number("delta_version_before", Report.boxed(report.deltaVersionBefore()))
+            .number("delta_version_after", Report.boxed(report.deltaVersionAfter()))
+            .flag("write_committed", report.writeCommitted())
+            .flag("guards_ignored", end.run.request().ignoreGuards())
+            .text("error_message", end.errorMessage())
+            .json("warnings_json", report.warnings())
+            .text("idempotency_key", contract.policy().idempotencyKey())
+            .text("idempotency_policy", end.idempotencyPolicy())
+            .text("skip_reason", end.skipReason())
+            .text("skipped_by_run_id", end.facts.skippedBy)
+            .json("ownership_json", operations == null ? null : operations.ownership())
+            .json("operations_json", operations);
+    JsonNode source = end.source();
+    Stream.of("type", "connector", "name", "provider", "format", "path")
+        .map(field -> "source_" + field)
+        .forEach(column -> row.text(column, source.path(column).asText(null)));
+    Ending.SOURCE_BLOCKS.forEach(
+        block ->
+            row.json("source_" + block + "_json", source.get("source_" + block + "_redacted")));
+    return row.json("source_metrics_json", source.get("source_metrics"));
+  }
+
+  /** Describes this run in its state row, whose progress has been set already. */
+  void status(EvidenceRow state) {
+    parents(state)
+        .text("last_run_id", end.run.runId())
+        .text("last_status", end.status.name())
+        .text("last_error_message", end.errorMessage())
+        .number("last_rows_written", end.facts.counters.written())
+        .json("last_watermark_candidate", end.facts.watermarkCandidate.orElse(null));
+    if (end.status == RunStatus.SUCCESS) {
+      state.time("last_success_at_utc", now);
+    }
+    if (end.facts.writeCommitted) {
+      state.time("last_write_completed_at_utc", end.facts.writeFinished);
+    }
+  }
+
+  private EvidenceRow quality(Outcome outcome) {
+    return row(ControlTable.QUALITY)
+        .text("rule_name", outcome.rule())
+        .text("status", outcome.status().name())
+        .text("severity", outcome.severity().label())
+        .number("failed_count", outcome.failedCount())
+        .time("checked_at_utc", now)
+        .text("message", outcome.message() == null ? null : end.redact(outcome.message()))
+        .json("details_json", Map.of("rows_read", end.facts.counters.read()));
+  }
+
+  private EvidenceRow schemaChange(SchemaChange change) {
+    return row(ControlTable.SCHEMA_CHANGES)
+        .versions()
+        .time("change_ts_utc", now)
+        .text("change_type", change.changeType())
+        .text("column_name", change.column())
+        .text("source_type", change.sourceType())
+        .text("target_type", change.targetType())
+        .flag("applied", end.facts.writeCommitted)
+        .json(
+            "details_json",
+            Json.object()
+                .put("schema_policy", end.contract.schemaPolicy().name())
+                .put("refusal", change.refusal()));
+  }
+
+  private EvidenceRow operations(Governance.Operations operations) {
+    return row(ControlTable.OPERATIONS)
+        .versions()
+        .text("criticality", operations.criticality())
+        .text("expected_frequency", operations.expectedFrequency())
+        .number("freshness_sla_minutes", operations.freshnessSlaMinutes())
+        .flag("alert_on_failure", operations.alertOnFailure())
+        .flag("alert_on_quality_fail", operations.alertOnQualityFail())
+        .text("runbook_url", operations.runbookUrl())
+        .json("ownership_json", operations.ownership())
+        .json("owners_json", operations.owners())
+        .json("groups_json", operations.groups())
+        .json("tags_json", operations.tags())
+        .text("status", "RECORDED")
+        .time("recorded_at_utc", now);
+  }
+
+  private EvidenceRow row(ControlTable table) {
+    return table
+        .row()
+        .text("run_id", end.run.runId())
+        .text(ControlTable.TARGET, end.contract.target().toString());
+  }
+
+  private EvidenceRow sourced(ControlTable table) {
+    return row(table)
+        .text("source_table", end.sourceLabel())
+        .text("mode", end.contract.mode().name());
+  }
+
+  private EvidenceRow runtime(EvidenceRow row) {
+    return row.versions()
+        .text("runtime_type", end.runtimeType())
+        .text("spark_version", end.run.spark().version())
+        .text("java_version", Runtime.version().toString());
+  }
+
+  private EvidenceRow parents(EvidenceRow row) {
+    Labels.Parents parents = end.contract.labels().parents();
+    return row.text("parent_run_id", parents.parentRunId())
+        .text("run_group_id", parents.runGroupId())
+        .text("master_job_id", parents.masterJobId())
+        .text("master_run_id", parents.masterRunId());
+  }
+}

@@ -1,0 +1,179 @@
+package io.contractforge.internal.run;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.contractforge.internal.state.Counters;
+import io.contractforge.internal.state.Mark;
+import io.contractforge.internal.support.Json;
+import io.contractforge.internal.support.Version;
+import io.contractforge.result.QualityStatus;
+import io.contractforge.result.RunResult;
+import io.contractforge.result.RunStatus;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A run's result. It holds nothing of the run's session. */
+record Report(
+    RunStatus status,
+    String runId,
+    String targetTable,
+    String mode,
+    Counters counters,
+    QualityStatus qualityStatus,
+    boolean writeCommitted,
+    OptionalLong deltaVersionBefore,
+    OptionalLong deltaVersionAfter,
+    Optional<String> watermarkPrevious,
+    Optional<String> watermarkCurrent,
+    Map<String, Duration> stageDurations,
+    List<String> warnings,
+    Optional<String> errorMessage,
+    ObjectNode details)
+    implements RunResult {
+
+  /** Stops the run's clock. */
+  static Report of(Ending end) {
+    Facts facts = end.facts;
+    return new Report(
+        end.status,
+        end.run.runId(),
+        end.contract.target().toString(),
+        end.contract.mode().name(),
+        facts.counters,
+        end.qualityStatus(),
+        facts.writeCommitted,
+        facts.versionBefore,
+        facts.versionAfter,
+        facts.watermarkPrevious.map(Mark::json),
+        facts.watermarkCurrent.map(Mark::json),
+        end.run.clock().durations(),
+        end.warnings(),
+        Optional.ofNullable(end.errorMessage()),
+        details(end));
+  }
+
+  /** The fields that only {@link #toMap} gives. */
+  private static ObjectNode details(Ending end) {
+    boolean operations = end.contract.governance().operations() != null;
+    ObjectNode details =
+        Json.object()
+            .put("target_schema", end.contract.target().schema())
+            .put("source_table", end.sourceLabel());
+    details.set("source", end.source());
+    details.putArray("applied_presets");
+    details.set("schema_changes", end.schemaChanges());
+    details.set("operation_metrics", Json.tree(end.facts.operationMetrics));
+    details
+        .putObject("governance")
+        .putObject("operations")
+        .put(
+            "status",
+            !operations
+                ? "NOT_CONFIGURED"
+                : end.status == RunStatus.SUCCESS ? "RECORDED" : "SKIPPED");
+    return details
+        .put("explain_captured", end.facts.explain != null)
+        .put("openlineage_event_emitted", false)
+        .putNull("openlineage_event")
+        .put("idempotency_key", end.contract.policy().idempotencyKey())
+        .put("idempotency_policy", end.idempotencyPolicy())
+        .put("skip_reason", end.skipReason())
+        .put("skipped_by_run_id", end.facts.skippedBy)
+        .put("framework_version", Version.FRAMEWORK)
+        .put("ctrl_schema_version", Version.CONTROL_SCHEMA)
+        .put("runtime_type", end.runtimeType())
+        .put("spark_version", end.run.spark().version());
+  }
+
+  @Override
+  public long rowsRead() {
+    return counters.read();
+  }
+
+  @Override
+  public long rowsQuarantined() {
+    return counters.quarantined();
+  }
+
+  @Override
+  public long rowsInserted() {
+    return counters.inserted();
+  }
+
+  @Override
+  public long rowsUpdated() {
+    return counters.updated();
+  }
+
+  @Override
+  public long rowsDeleted() {
+    return counters.deleted();
+  }
+
+  @Override
+  public long rowsUnchanged() {
+    return counters.unchanged();
+  }
+
+  @Override
+  public long rowsWritten() {
+    return counters.written();
+  }
+
+  @Override
+  public Duration duration() {
+    return stageDurations.values().stream().reduce(Duration.ZERO, Duration::plus);
+  }
+
+  Map<String, Double> stageSeconds() {
+    Map<String, Double> seconds = new LinkedHashMap<>();
+    stageDurations.forEach((stage, spent) -> seconds.put(stage, spent.toNanos() / 1e9));
+    return seconds;
+  }
+
+  @Override
+  public Map<String, @Nullable Object> toMap() {
+    ObjectNode all =
+        Json.object()
+            .put("status", status.name())
+            .put("run_id", runId)
+            .put("target_table", targetTable)
+            .put("mode", mode)
+            .put("rows_read", rowsRead())
+            .put("rows_quarantined", rowsQuarantined())
+            .put("rows_inserted", rowsInserted())
+            .put("rows_updated", rowsUpdated())
+            .put("rows_deleted", rowsDeleted())
+            .put("rows_unchanged", rowsUnchanged())
+            .put("rows_written", rowsWritten())
+            .put("quality_status", qualityStatus.name())
+            .put("write_committed", writeCommitted)
+            .put("delta_version_before", boxed(deltaVersionBefore))
+            .put("delta_version_after", boxed(deltaVersionAfter))
+            .put("watermark_previous", watermarkPrevious.orElse(null))
+            .put("watermark_current", watermarkCurrent.orElse(null))
+            .put("error_message", errorMessage.orElse(null))
+            .put("duration_seconds", duration().toNanos() / 1e9);
+    all.set("stage_durations", Json.tree(stageSeconds()));
+    all.set("warnings", Json.tree(warnings));
+    all.setAll(details);
+    Map<String, @Nullable Object> map = new LinkedHashMap<>();
+    all.properties().forEach(field -> map.put(field.getKey(), Json.plain(field.getValue())));
+    return Collections.unmodifiableMap(map);
+  }
+
+  static @Nullable Long boxed(OptionalLong value) {
+    return value.isPresent() ? value.getAsLong() : null;
+  }
+
+  @Override
+  public String toString() {
+    return "%s %s into %s: %s"
+        .formatted(status, mode, targetTable, errorMessage.orElse(counters.toString()));
+  }
+}

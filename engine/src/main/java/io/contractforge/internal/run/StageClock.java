@@ -1,0 +1,51 @@
+package io.contractforge.internal.run;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Charges each moment of a run to exactly one stage, so that the stages add up to its duration. */
+final class StageClock {
+  enum Stage {
+    READ,
+    PREPARE,
+    SCHEMA,
+    WATERMARK,
+    QUALITY,
+    WRITE,
+    GOVERNANCE,
+    STATE,
+    LINEAGE,
+    EXPLAIN
+  }
+
+  private final Map<Stage, Duration> spent = new EnumMap<>(Stage.class);
+  private Stage current = Stage.PREPARE;
+  private long since = System.nanoTime();
+
+  StageClock() {
+    EnumSet.complementOf(EnumSet.of(Stage.EXPLAIN))
+        .forEach(stage -> spent.put(stage, Duration.ZERO));
+  }
+
+  void enter(Stage next) {
+    long now = System.nanoTime();
+    spent.merge(
+        current, Duration.ofNanos(now - since).truncatedTo(ChronoUnit.MICROS), Duration::plus);
+    current = next;
+    since = now;
+  }
+
+  /** The time that each stage has taken until now. */
+  Map<String, Duration> durations() {
+    enter(current);
+    Map<String, Duration> named = new LinkedHashMap<>();
+    spent.forEach((stage, duration) -> named.put(stage.name().toLowerCase(Locale.ROOT), duration));
+    return Collections.unmodifiableMap(named);
+  }
+}

@@ -1,0 +1,40 @@
+package io.contractforge.internal.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.contractforge.internal.support.Json;
+import io.contractforge.internal.support.RunFailure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Travels in the {@code userMetadata} of a run's commit, and says all that the control tables must
+ * learn from it. If the run dies before telling them, the next one does.
+ *
+ * @param contractforge the format of the receipt
+ * @param ingestedAt the rows' {@code ingestion_ts_utc}
+ * @param stagedQuarantine the held rows, which are published after the commit
+ */
+public record Receipt(
+    int contractforge,
+    String runId,
+    String controlSchema,
+    String stateKey,
+    String ingestedAt,
+    @Nullable Bookmark bookmark,
+    @Nullable String idempotencyKey,
+    Counters counters,
+    @Nullable String stagedQuarantine) {
+  public static final int FORMAT = 1;
+
+  public String json() {
+    return Json.write(this);
+  }
+
+  public static Receipt parse(String json) {
+    if (Json.read(json, JsonNode.class).path("contractforge").asInt() > FORMAT) {
+      throw new RunFailure(
+          RunFailure.Kind.STATE,
+          "A newer release of ContractForge has written to the target. Upgrade this one.");
+    }
+    return Json.read(json, Receipt.class);
+  }
+}

@@ -1,0 +1,18 @@
+package io.contractforge.internal.state;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source rows that the next run will read again although they have been loaded or held, such as
+ * those exactly at the watermark. They are listed in {@code rows} if few, else {@code kept} in
+ * files.
+ *
+ * @param signature the source columns, with their types, that the fingerprints cover
+ * @param checksum of all entries, by which a run sees without a join that it re-read just these
+ */
+public record Seen(
+    List<String> signature, long count, String checksum, List<Entry> rows, @Nullable String kept) {
+  /** A row's fingerprint, the fingerprint of its key, and whether it went to quarantine. */
+  public record Entry(long row, long key, boolean held) {}
+}

@@ -1,0 +1,119 @@
+package io.contractforge.internal.state;
+
+import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.evidence.EvidenceRow;
+import io.contractforge.internal.evidence.EvidenceStore;
+import io.contractforge.internal.support.Json;
+import io.contractforge.result.RunStatus;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reads and writes a target's rows of {@code ctrl_ingestion_state}. */
+public record StateRows(EvidenceStore store, TableName target) {
+  List<EvidenceRow> read() {
+    return store.read(ControlTable.STATE, Map.of(ControlTable.TARGET, target.toString()));
+  }
+
+  /** The progress that the rows record for this table, and not for a dropped one of its name. */
+  static TargetState progress(List<EvidenceRow> rows, Optional<TableVersion> table) {
+    Map<String, Progress> progress = new LinkedHashMap<>();
+    for (EvidenceRow row : rows) {
+      if (table.isPresent() && isOf(row, table.get())) {
+        Bookmark bookmark =
+            row.text("watermark_column")
+                .map(
+                    columns ->
+                        new Bookmark(
+                            columns,
+                            row.text("watermark_value")
+                                .map(json -> Json.read(json, Mark.class))
+                                .orElse(null),
+                            row.text("seen_rows_json")
+                                .map(json -> Json.read(json, Seen.class))
+                                .orElse(null)))
+                .orElse(null);
+        progress.put(
+            row.text("state_key").orElseThrow(),
+            new Progress(
+                row.text("last_run_id").orElse(""),
+                row.number("last_delta_version").orElse(-1L),
+                row.number("commit_count").orElse(0L),
+                row.time("last_ingestion_ts_utc").orElse(Instant.EPOCH),
+                row.number("last_rows_written").orElse(0L),
+                bookmark));
+      }
+    }
+    return new TargetState(table, progress);
+  }
+
+  /**
+   * Stores the progress of every key, unless a later run has stored more, and then lets {@code
+   * status} describe this run in its own key's row.
+   */
+  public void save(TargetState state, String stateKey, Consumer<EvidenceRow> status) {
+    store.replaceState(
+        target.toString(),
+        stored -> {
+          Map<String, EvidenceRow> rows = new LinkedHashMap<>();
+          stored.forEach(row -> rows.put(row.text("state_key").orElse(""), row));
+          state
+              .table()
+              .ifPresent(
+                  table ->
+                      state
+                          .progress()
+                          .forEach(
+                              (key, progress) ->
+                                  advance(
+                                      rows.computeIfAbsent(key, this::newRow), progress, table)));
+          status.accept(
+              rows.computeIfAbsent(stateKey, this::newRow)
+                  .time("last_updated_at_utc", Instant.now()));
+          return List.copyOf(rows.values());
+        });
+  }
+
+  private EvidenceRow newRow(String stateKey) {
+    return ControlTable.STATE
+        .row()
+        .text(ControlTable.TARGET, target.toString())
+        .text("state_key", stateKey);
+  }
+
+  private static void advance(EvidenceRow row, Progress progress, TableVersion table) {
+    long fence = row.number("commit_count").orElse(0L);
+    boolean later =
+        progress.fence() > fence
+            || (progress.fence() == fence
+                && progress
+                    .ingestedAt()
+                    .isAfter(row.time("last_ingestion_ts_utc").orElse(Instant.EPOCH)));
+    if (isOf(row, table) && !later) {
+      return;
+    }
+    Optional<Bookmark> bookmark = Optional.ofNullable(progress.bookmark());
+    row.text("table_id", table.id())
+        .number("commit_count", progress.fence())
+        .number("last_delta_version", progress.version())
+        .time("last_ingestion_ts_utc", progress.ingestedAt())
+        .text("watermark_column", bookmark.map(Bookmark::columns).orElse(null))
+        .json("watermark_value", bookmark.map(Bookmark::mark).orElse(null))
+        .json("seen_rows_json", bookmark.map(Bookmark::seen).orElse(null))
+        .text("last_run_id", progress.runId())
+        .text("last_status", RunStatus.SUCCESS.name())
+        .text("last_error_message", null)
+        .number("last_rows_written", progress.rowsWritten())
+        .time("last_success_at_utc", progress.ingestedAt())
+        .time("last_updated_at_utc", Instant.now());
+  }
+
+  private static boolean isOf(EvidenceRow row, TableVersion table) {
+    return row.text("table_id").equals(Optional.of(table.id()));
+  }
+}

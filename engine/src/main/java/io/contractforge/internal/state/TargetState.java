@@ -1,0 +1,64 @@
+package io.contractforge.internal.state;
+
+import io.contractforge.internal.delta.TableVersion;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A target and the progress of each contract that feeds it, as of one version.
+ *
+ * @param table absent if the target does not exist; there is then no progress either
+ */
+public record TargetState(Optional<TableVersion> table, Map<String, Progress> progress) {
+  public Optional<Bookmark> bookmark(String stateKey) {
+    return Optional.ofNullable(progress.get(stateKey)).map(Progress::bookmark);
+  }
+
+  /** The fence that the next commit must carry. */
+  public long nextFence() {
+    return Math.max(table.map(TableVersion::fence).orElse(0L), fence()) + 1;
+  }
+
+  /** A time for the next run's rows that is later than any before, even if the clock went back. */
+  public Instant nextIngestionTime(Instant now) {
+    Stream<Instant> earliest =
+        progress.values().stream().map(each -> each.ingestedAt().plus(1, ChronoUnit.MICROS));
+    return Stream.concat(earliest, Stream.of(now.truncatedTo(ChronoUnit.MICROS)))
+        .max(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  /** The state after a run. One without a watermark leaves its key's watermark as it was. */
+  public TargetState after(Receipt receipt, long version, long fence) {
+    Map<String, Progress> next = new LinkedHashMap<>(progress);
+    Bookmark bookmark =
+        Optional.ofNullable(receipt.bookmark()).or(() -> bookmark(receipt.stateKey())).orElse(null);
+    next.put(
+        receipt.stateKey(),
+        new Progress(
+            receipt.runId(),
+            version,
+            fence,
+            Instant.parse(receipt.ingestedAt()),
+            receipt.counters().written(),
+            bookmark));
+    return new TargetState(table, next);
+  }
+
+  public TargetState withTable(Optional<TableVersion> other) {
+    return new TargetState(other, progress);
+  }
+
+  long fence() {
+    return progress.values().stream().mapToLong(Progress::fence).max().orElse(0);
+  }
+
+  long version() {
+    return progress.values().stream().mapToLong(Progress::version).max().orElse(-1);
+  }
+}

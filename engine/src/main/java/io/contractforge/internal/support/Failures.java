@@ -1,0 +1,122 @@
+package io.contractforge.internal.support;
+
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.contract.InvalidContractException;
+import io.contractforge.spi.SourceException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.AnalysisException;
+
+/** Turns any exception into a message without stack frames, plans or Spark's wrappers. */
+public final class Failures {
+  private static final int MOST_CHARACTERS = 2_000;
+  private static final Pattern TRAILER =
+      Pattern.compile("(?s)(\\s*SQLSTATE: \\w{5}|\\n\\s*== (SQL|DataFrame)|\\n\\tat ).*");
+  private static final Pattern QUOTED = Pattern.compile("(?s)'.*'");
+
+  private Failures() {}
+
+  public static String type(Throwable failure) {
+    Throwable telling = telling(failure);
+    if (telling instanceof RunFailure own) {
+      return own.kind().name();
+    }
+    return telling instanceof SourceException
+        ? RunFailure.Kind.SOURCE.name()
+        : telling.getClass().getSimpleName();
+  }
+
+  public static String message(Throwable failure) {
+    Throwable telling = telling(failure);
+    if (isOurs(telling)) {
+      return String.valueOf(telling.getMessage());
+    }
+    List<Throwable> chain = chain(telling);
+    Throwable root = chain.get(chain.size() - 1);
+    String message = plain(telling);
+    if (!root.equals(telling) && !message.contains(plain(root))) {
+      message += " Caused by: " + plain(root);
+    }
+    return message.length() > MOST_CHARACTERS
+        ? message.substring(0, MOST_CHARACTERS) + "..."
+        : message;
+  }
+
+  /** Removes what Spark quotes from the data in the message of a failed expression. */
+  public static String withoutValues(String text, Throwable failure) {
+    boolean aboutData =
+        !isOurs(telling(failure))
+            && chain(failure).stream()
+                .anyMatch(
+                    cause ->
+                        cause instanceof SparkThrowable spark
+                            && String.valueOf(spark.getSqlState()).matches("2[23].*"));
+    return !aboutData
+        ? text
+        : text.lines()
+            .map(
+                line ->
+                    line.startsWith("\tat ")
+                        ? line
+                        : QUOTED
+                            .matcher(line)
+                            .replaceAll("'***'")
+                            .replaceAll("(?<=[Vv]alue |: )-?\\d[\\d.]*", "***"))
+            .collect(joining("\n"));
+  }
+
+  public static String stackTrace(Throwable failure) {
+    StringWriter text = new StringWriter();
+    failure.printStackTrace(new PrintWriter(text));
+    return text.toString();
+  }
+
+  public static boolean hasCause(Throwable failure, Predicate<Throwable> test) {
+    return chain(failure).stream().anyMatch(test);
+  }
+
+  /** The cause that says most: one of ours, else Spark's outermost named error, else the root. */
+  private static Throwable telling(Throwable failure) {
+    List<Throwable> chain = chain(failure);
+    return Stream.concat(
+            chain.stream().filter(Failures::isOurs), chain.stream().filter(Failures::isNamed))
+        .findFirst()
+        .orElse(chain.get(chain.size() - 1));
+  }
+
+  private static boolean isOurs(Throwable cause) {
+    return cause instanceof RunFailure
+        || cause instanceof SourceException
+        || cause instanceof InvalidContractException;
+  }
+
+  private static boolean isNamed(Throwable cause) {
+    return cause instanceof SparkThrowable spark
+        && spark.getCondition() != null
+        && !spark.getCondition().matches("TASK_WRITE_FAILED|FAILED_EXECUTE_UDF|_LEGACY.*");
+  }
+
+  private static String plain(Throwable cause) {
+    String message =
+        cause instanceof AnalysisException analysis
+            ? analysis.getSimpleMessage()
+            : cause.getMessage();
+    String name = cause.getClass().getSimpleName();
+    if (message == null) {
+      return name;
+    }
+    String text = TRAILER.matcher(message).replaceFirst("").strip().replaceAll("\\s*\\R\\s*", " ");
+    return cause instanceof SparkThrowable ? text : name + ": " + text;
+  }
+
+  private static List<Throwable> chain(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(50).toList();
+  }
+}

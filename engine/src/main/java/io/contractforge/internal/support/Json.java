@@ -1,0 +1,47 @@
+package io.contractforge.internal.support;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON of receipts, state and evidence. Record components are written in snake case. */
+public final class Json {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .build();
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  public static JsonNode tree(@Nullable Object value) {
+    return value == null ? MAPPER.nullNode() : MAPPER.valueToTree(value);
+  }
+
+  public static String write(@Nullable Object value) {
+    return tree(value).toString();
+  }
+
+  public static <T> T read(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The value as maps, lists, text, numbers and booleans. */
+  public static @Nullable Object plain(@Nullable Object value) {
+    return MAPPER.convertValue(tree(value), Object.class);
+  }
+}

@@ -1,0 +1,46 @@
+package io.contractforge.internal.support;
+
+import io.contractforge.contract.Position;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a run for a reason that its user can act on. The message gives the cause and the remedy. */
+public final class RunFailure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** Recorded as {@code error_type}. */
+  public enum Kind {
+    CONTRACT,
+    SOURCE,
+    TRANSFORM,
+    SCHEMA,
+    QUALITY,
+    KEYS,
+    WATERMARK,
+    IDEMPOTENCY,
+    GUARD,
+    LAYOUT,
+    CONFLICT,
+    STATE,
+    SESSION
+  }
+
+  private final Kind kind;
+
+  public RunFailure(Kind kind, String message) {
+    this(kind, message, null);
+  }
+
+  public RunFailure(Kind kind, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.kind = kind;
+  }
+
+  /** A failure that one field of the contract causes or can mend. */
+  public static RunFailure at(Position place, Kind kind, String message) {
+    return new RunFailure(kind, place + ": " + message);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+}

@@ -1,0 +1,103 @@
+package io.contractforge.internal.warehouse;
+
+import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.internal.support.RunFailure;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/** A folder in which table {@code c.s.t} is the plain Delta table at {@code c/s/t}. */
+public final class Warehouse {
+  private static final String DEFAULT_CATALOG = "main";
+  private static final String CATALOG_KEY = "spark.sql.catalog.";
+
+  private final Path root;
+  private final Configuration hadoop;
+
+  public Warehouse(String location, SparkSession spark) {
+    hadoop = spark.sparkContext().hadoopConfiguration();
+    Path given =
+        new Path(location.contains(":/") ? location : new File(location).getAbsolutePath());
+    try {
+      root = given.getFileSystem(hadoop).makeQualified(given);
+    } catch (IOException e) {
+      throw new RunFailure(
+          RunFailure.Kind.SESSION,
+          "Cannot use %s as the warehouse: %s. Give a folder, or a URI that Hadoop can reach."
+              .formatted(location, e.getMessage()),
+          e);
+    }
+  }
+
+  /** Where a catalog, a schema or a table lies. */
+  public Path locate(String... parts) {
+    return new Path(root, String.join("/", parts).toLowerCase(Locale.ROOT));
+  }
+
+  public Path locate(TableName table) {
+    return locate(table.catalog(), table.schema(), table.table());
+  }
+
+  /** Makes {@code main}, the catalogs on disk and {@code others} resolve here in a session. */
+  public void attach(SparkSession spark, String... others) {
+    Stream.of(List.of(DEFAULT_CATALOG), List.of(others), folders(root))
+        .flatMap(List::stream)
+        .distinct()
+        .filter(catalog -> !isForeign(spark, catalog))
+        .forEach(
+            catalog -> {
+              spark.conf().set(CATALOG_KEY + catalog, WarehouseCatalog.class.getName());
+              spark
+                  .conf()
+                  .set(CATALOG_KEY + catalog + "." + WarehouseCatalog.ROOT_OPTION, root.toString());
+            });
+  }
+
+  /**
+   * Lets a session's statements leave out {@code main}, and name catalogs that do not exist yet.
+   */
+  public static void makeDefault(SparkSession spark) {
+    spark.conf().set("spark.sql.defaultCatalog", DEFAULT_CATALOG);
+  }
+
+  /** Whether the session has a catalog of this name that is not a warehouse's. */
+  public static boolean isForeign(SparkSession spark, String catalog) {
+    String ours = WarehouseCatalog.class.getName();
+    return !ours.equals(spark.conf().get(CATALOG_KEY + catalog, ours));
+  }
+
+  /** Whether another process's commit to a table here could overwrite ours. */
+  public boolean hasUnsafeLogStore(SparkSession spark) {
+    return "file".equals(root.toUri().getScheme())
+        && !spark.sparkContext().getConf().contains(EmbeddedSpark.LOG_STORE_KEY);
+  }
+
+  /** The folders in a folder that can be a catalog, a schema or a table. */
+  List<String> folders(Path parent) {
+    try {
+      return Stream.of(files().listStatus(parent))
+          .filter(FileStatus::isDirectory)
+          .map(folder -> folder.getPath().getName())
+          .filter(TableName.PART.asMatchPredicate())
+          .sorted()
+          .toList();
+    } catch (FileNotFoundException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  FileSystem files() throws IOException {
+    return root.getFileSystem(hadoop);
+  }
+}

@@ -1,0 +1,54 @@
+package io.contractforge.internal.write;
+
+import io.contractforge.internal.support.Columns;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one commit does to the target's rows. Each write mode describes its effect as one of these.
+ */
+public sealed interface Change {
+  record Append(Dataset<Row> rows) implements Change {}
+
+  record ReplaceTable(Dataset<Row> rows) implements Change {}
+
+  /** Replaces each partition of the table that the rows have one of. */
+  record ReplacePartitions(Dataset<Row> rows) implements Change {}
+
+  /**
+   * Conditions and values name the two sides through {@link #source} and {@link #target}.
+   *
+   * @param inserted the columns that an inserted row takes from the source
+   */
+  record Merge(
+      Dataset<Row> rows,
+      Column matches,
+      List<Update> updates,
+      @Nullable Column deleteIf,
+      Column insertIf,
+      List<String> inserted)
+      implements Change {
+    static final String SOURCE = Columns.HIDDEN + "source";
+    static final String TARGET = Columns.HIDDEN + "target";
+
+    static Column source(String name) {
+      return Columns.of(SOURCE, name);
+    }
+
+    static Column target(String name) {
+      return Columns.of(TARGET, name);
+    }
+
+    static Column sameKeys(List<String> keys) {
+      return Columns.allOf(keys.stream().map(key -> source(key).eqNullSafe(target(key))));
+    }
+  }
+
+  /** Where the condition holds, a matched row takes these columns from the source. */
+  record Update(Column condition, List<String> columns) {}
+
+  Dataset<Row> rows();
+}

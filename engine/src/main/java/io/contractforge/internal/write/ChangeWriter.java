@@ -1,0 +1,135 @@
+package io.contractforge.internal.write;
+
+import io.contractforge.contract.internal.field.SqlText;
+import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.internal.convert.Conversion;
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.Failures;
+import io.contractforge.internal.support.RunFailure;
+import io.delta.tables.DeltaMergeBuilder;
+import io.delta.tables.DeltaTable;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.CreateTableWriter;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Carries out a {@link Change} through Delta, as one commit of the given session. */
+record ChangeWriter(SparkSession spark, TableShape shape) {
+  /**
+   * Only CREATE TABLE AS SELECT puts rows, clustering and properties into a table's first commit.
+   */
+  void create(TableName name, Dataset<Row> rows) {
+    CreateTableWriter<Row> writer =
+        Sessions.rebind(rows, spark).writeTo(name.quoted()).using("delta");
+    for (Map.Entry<String, String> property : shape.properties().entrySet()) {
+      writer = writer.tableProperty(property.getKey(), property.getValue());
+    }
+    Column[] partitions = Columns.named(shape.partitionColumns());
+    String[] clusters =
+        shape.clusterColumns().stream().map(SqlText::identifier).toArray(String[]::new);
+    if (partitions.length > 0) {
+      writer =
+          writer.partitionedBy(partitions[0], Arrays.copyOfRange(partitions, 1, partitions.length));
+    } else if (clusters.length > 0) {
+      writer = writer.clusterBy(clusters[0], Arrays.copyOfRange(clusters, 1, clusters.length));
+    }
+    try {
+      writer.create();
+    } catch (AnalysisException e) {
+      throw new RunFailure(
+          RunFailure.Kind.LAYOUT,
+          "Delta cannot create %s as the contract describes it. %s"
+              .formatted(name, Failures.message(e)),
+          e);
+    }
+  }
+
+  void write(TableVersion table, Change change) {
+    Dataset<Row> rows = Sessions.rebind(change.rows(), spark);
+    if (change instanceof Change.Merge merge) {
+      merge(table, merge, rows);
+    } else if (change instanceof Change.ReplaceTable && shape.rebuilds()) {
+      rows.to((StructType) withComments(Conversion.stored(rows.schema()), table.schema()))
+          .write()
+          .format("delta")
+          .mode("overwrite")
+          .option("overwriteSchema", true)
+          .option("partitionOverwriteMode", "static")
+          .partitionBy(shape.partitionColumns().toArray(String[]::new))
+          .save(table.path().toString());
+    } else {
+      DataFrameWriter<Row> writer = rows.write().format("delta").option("mergeSchema", true);
+      if (change instanceof Change.Append) {
+        writer.mode("append");
+      } else {
+        writer
+            .mode("overwrite")
+            .option(
+                "partitionOverwriteMode",
+                change instanceof Change.ReplacePartitions ? "dynamic" : "static");
+      }
+      writer.save(table.path().toString());
+    }
+  }
+
+  private void merge(TableVersion table, Change.Merge merge, Dataset<Row> rows) {
+    DeltaMergeBuilder builder =
+        DeltaTable.forPath(spark, table.path().toString())
+            .as(Change.Merge.TARGET)
+            .merge(rows.as(Change.Merge.SOURCE), merge.matches())
+            .withSchemaEvolution();
+    for (Change.Update update : merge.updates()) {
+      builder = builder.whenMatched(update.condition()).update(fromSource(update.columns()));
+    }
+    if (merge.deleteIf() != null) {
+      builder = builder.whenMatched(merge.deleteIf()).delete();
+    }
+    builder.whenNotMatched(merge.insertIf()).insert(fromSource(merge.inserted())).execute();
+  }
+
+  private static Map<String, Column> fromSource(List<String> columns) {
+    Map<String, Column> values = new LinkedHashMap<>();
+    columns.forEach(name -> values.put(SqlText.identifier(name), Change.Merge.source(name)));
+    return values;
+  }
+
+  /** A replaced schema keeps only the comments that the new one brings. */
+  private static DataType withComments(DataType type, DataType old) {
+    if (type instanceof StructType struct && old instanceof StructType before) {
+      return Columns.struct(
+          Stream.of(struct.fields())
+              .map(
+                  field ->
+                      Columns.find(before, field.name())
+                          .map(
+                              was -> {
+                                StructField kept =
+                                    Columns.field(
+                                        field.name(),
+                                        withComments(field.dataType(), was.dataType()));
+                                return was.getComment().isDefined()
+                                    ? kept.withComment(was.getComment().get())
+                                    : kept;
+                              })
+                          .orElse(field)));
+    }
+    return type instanceof ArrayType array && old instanceof ArrayType before
+        ? DataTypes.createArrayType(withComments(array.elementType(), before.elementType()))
+        : type;
+  }
+}

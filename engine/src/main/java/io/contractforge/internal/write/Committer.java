@@ -1,0 +1,209 @@
+package io.contractforge.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.contract.internal.field.SqlText;
+import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.internal.convert.Conversion;
+import io.contractforge.internal.delta.DeltaLogs;
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.state.Receipt;
+import io.contractforge.internal.support.Failures;
+import io.contractforge.internal.support.RunFailure;
+import io.delta.tables.DeltaOptimizeBuilder;
+import io.delta.tables.DeltaTable;
+import java.util.ConcurrentModificationException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits a planned write with its receipt and its fence.
+ *
+ * <p>The fence is a Delta transaction version, one more than the run read with its state. If a
+ * rival takes it during the write, Delta raises a conflict. If a rival took it earlier, Delta skips
+ * the write in silence. So the only proof of a commit is to find the receipt in the log.
+ */
+public record Committer(
+    SparkSession spark,
+    TableName name,
+    Path path,
+    Optional<TableVersion> before,
+    TableShape shape) {
+  private static final String DELTA = "spark.databricks.delta.";
+
+  /**
+   * Commits the change, or an empty commit if it changes no row.
+   *
+   * @throws WriteConflict if another writer won; nothing was written
+   */
+  public DeltaLogs.Commit commit(PlannedWrite plan, Receipt receipt, long fence) {
+    Exception failure = null;
+    try {
+      Change change = plan.changesRows() || before.isEmpty() ? plan.change() : null;
+      requireUnchanged(change);
+      keepInStep();
+      write(change, receipt, fence);
+    } catch (Exception e) {
+      // The commit may have landed all the same, as when a step after it failed.
+      failure = e;
+    }
+    Optional<DeltaLogs.Commit> landed = find(receipt);
+    if (landed.isPresent()) {
+      return landed.get();
+    }
+    throw failure == null || lostTo(failure, fence)
+        ? new WriteConflict(failure)
+        : explained(failure);
+  }
+
+  /** The table as it is now. */
+  public TableVersion table() {
+    return DeltaLogs.latest(spark, path).orElseThrow();
+  }
+
+  /** The commit that carries this receipt, if there is one. */
+  public Optional<DeltaLogs.Commit> find(Receipt receipt) {
+    String json = receipt.json();
+    return DeltaLogs.commitsFrom(spark, path, before.map(table -> table.version() + 1).orElse(0L))
+        .stream()
+        .filter(commit -> commit.receipt().equals(json))
+        .findFirst();
+  }
+
+  /** Gives an existing table the contract's properties and clustering, where it lacks them. */
+  public void keepInStep() {
+    before.ifPresent(this::keepInStep);
+  }
+
+  /**
+   * Clusters by columns that the write added, or again after a rebuild, which forgets clustering.
+   */
+  public void finish(TableVersion after, boolean optimize) {
+    if (!shape.clusterColumns().equals(after.clusterColumns())) {
+      keepInStep(after);
+    }
+    if (optimize) {
+      DeltaOptimizeBuilder optimizer = DeltaTable.forPath(spark, path.toString()).optimize();
+      if (shape.zorderColumns().isEmpty()) {
+        optimizer.executeCompaction();
+      } else {
+        optimizer.executeZOrderBy(
+            shape.zorderColumns().stream().map(SqlText::identifier).toArray(String[]::new));
+      }
+    }
+  }
+
+  private void keepInStep(TableVersion table) {
+    Map<String, String> missing = shape.missingFrom(table);
+    if (!missing.isEmpty()) {
+      alter(
+          missing.entrySet().stream()
+              .map(property -> TableChange.setProperty(property.getKey(), property.getValue()))
+              .toArray(TableChange[]::new));
+    }
+    List<String> clusters = shape.clusterColumns();
+    if (!clusters.equals(table.clusterColumns())
+        && table.partitionColumns().isEmpty()
+        && List.of(table.schema().fieldNames()).containsAll(clusters)) {
+      alter(
+          TableChange.clusterBy(
+              clusters.stream()
+                  .map(column -> Expressions.column(SqlText.identifier(column)))
+                  .toArray(NamedReference[]::new)));
+    }
+  }
+
+  private void alter(TableChange... changes) {
+    try {
+      ((TableCatalog) Sessions.catalog(spark, name.catalog()))
+          .alterTable(Identifier.of(new String[] {name.schema()}, name.table()), changes);
+    } catch (AnalysisException e) {
+      throw new RunFailure(
+          RunFailure.Kind.LAYOUT,
+          "Delta refuses the contract's 'delta_properties' or 'cluster_columns'. "
+              + Failures.message(e),
+          e);
+    }
+  }
+
+  /**
+   * The fence stops other runs. A diff is also out of date if anyone else has written meanwhile.
+   */
+  private void requireUnchanged(@Nullable Change change) {
+    Optional<TableVersion> now = DeltaLogs.latest(spark, path);
+    boolean sameTable = now.map(TableVersion::id).equals(before.map(TableVersion::id));
+    boolean sameVersion = now.map(TableVersion::version).equals(before.map(TableVersion::version));
+    if (!sameTable || (change != null && !sameVersion)) {
+      throw new WriteConflict(null);
+    }
+  }
+
+  private void write(@Nullable Change change, Receipt receipt, long fence) {
+    // Delta takes these from the session, and any later commit of that session would inherit them.
+    SparkSession once = Sessions.copy(spark);
+    once.conf().set(DELTA + "commitInfo.userMetadata", receipt.json());
+    once.conf().set(DELTA + "write.txnAppId", DeltaLogs.FENCE_ID);
+    once.conf().set(DELTA + "write.txnVersion", fence);
+    once.conf().set(DELTA + "merge.materializeSource", "none");
+    once.conf().set(DELTA + "typeWidening.allowAutomaticWidening", "always");
+    ChangeWriter writer = new ChangeWriter(once, shape);
+    Sessions.within(
+        once,
+        () -> {
+          if (before.isEmpty()) {
+            writer.create(name, requireNonNull(change).rows());
+          } else {
+            writer.write(
+                before.get(),
+                change != null
+                    ? change
+                    : new Change.Append(
+                        once.createDataFrame(
+                            List.<Row>of(),
+                            (StructType) Conversion.stored(before.get().schema()))));
+          }
+          return fence;
+        });
+  }
+
+  private boolean lostTo(Exception failure, long fence) {
+    return Failures.hasCause(
+            failure,
+            cause ->
+                cause instanceof WriteConflict || cause instanceof ConcurrentModificationException)
+        || DeltaLogs.latest(spark, path)
+            .filter(now -> before.isEmpty() || now.fence() >= fence)
+            .isPresent();
+  }
+
+  private RuntimeException explained(Exception failure) {
+    if (Failures.hasCause(
+        failure,
+        cause ->
+            cause instanceof SparkThrowable spark
+                && String.valueOf(spark.getCondition()).startsWith("DELTA_MULTIPLE_SOURCE_ROW"))) {
+      return new RunFailure(
+          RunFailure.Kind.KEYS,
+          "%s holds several rows for one key, so it is not clear which to change. Remove the duplicates, or load a new table."
+              .formatted(name),
+          failure);
+    }
+    return failure instanceof RuntimeException unchecked
+        ? unchecked
+        : new IllegalStateException(failure);
+  }
+}

@@ -1,0 +1,240 @@
+package io.contractforge.internal.write;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat_ws;
+import static org.apache.spark.sql.functions.lag;
+import static org.apache.spark.sql.functions.lead;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.when;
+
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.prepare.Preparer;
+import io.contractforge.internal.prepare.Stamp;
+import io.contractforge.internal.support.Canonical;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.support.Wording;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * Keeps every version of a row. The batch's rows and their keys' stored versions are laid on one
+ * timeline for each key: a row that differs from the one before it becomes a version, and ends that
+ * one. A new current version and a late one are thus the same case.
+ */
+final class History {
+  private static final String FROM = "valid_from";
+  private static final String TO = "valid_to";
+  private static final String CURRENT = "is_current";
+  private static final String CHANGED = "changed_columns";
+
+  private static final String STORED = Columns.HIDDEN + "stored";
+  private static final String OLD_TO = Columns.HIDDEN + "old_to";
+  private static final String VALUES = Columns.HIDDEN + "values";
+  private static final String LATE = Columns.HIDDEN + "late";
+  private static final String KEPT = Columns.HIDDEN + "kept";
+
+  private final WriteInput input;
+  private final WriteMode.Historical mode;
+  private final List<String> keys;
+  private final List<StructField> compared;
+  private final WindowSpec ofKey;
+  private final WindowSpec inOrder;
+
+  private History(WriteInput input, WriteMode.Historical mode) {
+    this.input = input;
+    this.mode = mode;
+    this.keys = input.keys();
+    this.compared = input.compared(mode.comparison(), mode.effectiveFrom());
+    this.ofKey = Window.partitionBy(Columns.named(keys));
+    // At one instant, stored versions come first, and among them those that lasted no time.
+    this.inOrder =
+        ofKey.orderBy(col(FROM), col(STORED).desc(), col(OLD_TO).asc_nulls_last(), col(Stamp.TIME));
+  }
+
+  static PlannedWrite plan(WriteInput input, WriteMode.Historical mode, long valid) {
+    return new History(input, mode).plan(valid);
+  }
+
+  private PlannedWrite plan(long valid) {
+    if (input.table().isPresent()
+        && !Stream.of(FROM, TO, CURRENT).allMatch(input::stores)
+        && !input.stored().isEmpty()) {
+      throw new RunFailure(
+          RunFailure.Kind.SCHEMA,
+          "The target has rows but no valid_from, valid_to and is_current, so another mode loaded it. Give 'historical' a new table.");
+    }
+    boolean hasVersions = input.stores(CURRENT) && input.stores(FROM) && input.stores(TO);
+    Map<String, Column> own =
+        Map.of(
+            FROM,
+            col(FROM),
+            TO,
+            col(TO),
+            CURRENT,
+            col(TO).isNull(),
+            WriteMode.ROW_HASH,
+            Canonical.rowHash(compared),
+            CHANGED,
+            col(CHANGED));
+    Dataset<Row> arriving =
+        mode.effectiveFrom() == null
+            ? input.rows().withColumn(FROM, lit(input.stamp().at()))
+            : input.rows(Preparer.EFFECTIVE).withColumnRenamed(Preparer.EFFECTIVE, FROM);
+    if (valid == 0 || (!hasVersions && mode.effectiveFrom() == null)) {
+      Dataset<Row> open =
+          arriving.withColumns(
+              Map.of(
+                  TO,
+                  lit(null).cast(DataTypes.TimestampType),
+                  CHANGED,
+                  lit(null).cast(DataTypes.StringType)));
+      return input.append(input.complete(open, own), valid);
+    }
+    Dataset<Row> diff = input.freeze(diff(versions(timeline(arriving, hasVersions))));
+    if (mode.latePolicy() == WriteMode.LatePolicy.REJECT) {
+      rejectLate(diff);
+    }
+    Action.Counts counts = Action.count(diff);
+    if (counts.onlyInserts()) {
+      return input.append(input.complete(diff, own), counts.inserted());
+    }
+    Column sameVersion =
+        Change.Merge.sameKeys(keys)
+            .and(Action.UPDATE.inSource())
+            .and(Change.Merge.source(FROM).eqNullSafe(Change.Merge.target(FROM)))
+            .and(Change.Merge.source(OLD_TO).eqNullSafe(Change.Merge.target(TO)));
+    Change merge =
+        new Change.Merge(
+            input.complete(diff, own, Action.COLUMN, OLD_TO),
+            sameVersion,
+            List.of(new Change.Update(lit(true), List.of(TO, CURRENT, CHANGED))),
+            null,
+            Action.INSERT.inSource(),
+            input.written());
+    return input.plan(
+        merge,
+        counts.inserted(),
+        counts.updated(),
+        0,
+        stored -> stored.filter(col(CURRENT)),
+        false);
+  }
+
+  private Dataset<Row> timeline(Dataset<Row> arriving, boolean hasVersions) {
+    Column[] values =
+        Stream.concat(
+                IntStream.range(0, compared.size())
+                    .mapToObj(
+                        i ->
+                            Canonical.comparable(
+                                    Columns.named(compared.get(i).name()),
+                                    compared.get(i).dataType())
+                                .as("_" + i)),
+                Stream.of(lit(0).as("never_empty")))
+            .toArray(Column[]::new);
+    Dataset<Row> timeline =
+        arriving.withColumns(
+            Map.of(
+                VALUES,
+                struct(values),
+                STORED,
+                lit(false),
+                OLD_TO,
+                lit(null).cast(DataTypes.TimestampType),
+                Stamp.TIME,
+                lit(input.stamp().at())));
+    if (hasVersions) {
+      Dataset<Row> stored =
+          mode.effectiveFrom() == null ? input.stored().filter(col(CURRENT)) : input.stored();
+      Stream<Column> version =
+          Stream.of(
+              col(FROM),
+              struct(values).as(VALUES),
+              lit(true).as(STORED),
+              col(TO).as(OLD_TO),
+              input.stores(Stamp.TIME) ? col(Stamp.TIME) : col(FROM).as(Stamp.TIME));
+      timeline =
+          timeline.unionByName(
+              Joins.matching(stored, arriving, keys)
+                  .select(
+                      Stream.concat(Stream.of(Columns.named(keys)), version)
+                          .toArray(Column[]::new)),
+              true);
+    }
+    Column latest = functions.max(when(col(STORED), col(FROM))).over(ofKey);
+    if (mode.effectiveFrom() == null) {
+      // Without effective times a row is never late, even after a version dated in the future.
+      return timeline
+          .withColumn(
+              FROM, when(col(STORED), col(FROM)).otherwise(functions.greatest(col(FROM), latest)))
+          .withColumn(LATE, lit(false));
+    }
+    timeline =
+        timeline.withColumn(LATE, not(col(STORED)).and(coalesce(col(FROM).lt(latest), lit(false))));
+    return mode.latePolicy() == WriteMode.LatePolicy.IGNORE
+        ? timeline.filter(not(col(LATE)))
+        : timeline;
+  }
+
+  /** Drops the arriving rows that only repeat what held at their time. */
+  private Dataset<Row> versions(Dataset<Row> timeline) {
+    Column afterItsEnd = coalesce(lag(col(OLD_TO), 1).over(inOrder).leq(col(FROM)), lit(false));
+    Column differs = not(lag(col(VALUES), 1).over(inOrder).eqNullSafe(col(VALUES)));
+    return timeline.withColumn(KEPT, col(STORED).or(differs).or(afterItsEnd)).filter(col(KEPT));
+  }
+
+  /** The new versions, and the stored ones that a new one cuts short. */
+  private Dataset<Row> diff(Dataset<Row> versions) {
+    Column next = lead(col(VALUES), 1).over(inOrder);
+    Column ends = lead(col(FROM), 1).over(inOrder);
+    Column[] changed =
+        IntStream.range(0, compared.size())
+            .mapToObj(
+                i ->
+                    when(
+                        not(col(VALUES).getField("_" + i).eqNullSafe(next.getField("_" + i))),
+                        compared.get(i).name()))
+            .toArray(Column[]::new);
+    Column cutShort =
+        not(lead(col(STORED), 1).over(inOrder)).and(col(OLD_TO).isNull().or(col(OLD_TO).gt(ends)));
+    Stream<Column> computed =
+        Stream.of(
+            col(FROM),
+            ends.as(TO),
+            when(ends.isNotNull(), concat_ws(",", changed)).as(CHANGED),
+            col(OLD_TO),
+            col(LATE),
+            when(not(col(STORED)), Action.INSERT.value())
+                .when(cutShort, Action.UPDATE.value())
+                .as(Action.COLUMN));
+    return versions
+        .select(
+            Stream.concat(Stream.of(Columns.named(input.columns())), computed)
+                .toArray(Column[]::new))
+        .filter(col(Action.COLUMN).isNotNull());
+  }
+
+  private static void rejectLate(Dataset<Row> diff) {
+    long late = diff.filter(col(LATE)).count();
+    if (late > 0) {
+      throw new RunFailure(
+          RunFailure.Kind.KEYS,
+          "The batch has %s older than the current version of their key, and 'scd2_late_arriving_policy' is reject. Set it to apply or ignore, or mend the source."
+              .formatted(Wording.count(late, "late row")));
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.contractforge.internal.write;
+
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.quality.Profile;
+import io.contractforge.internal.state.Counters;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A change and what it will do, known before anything is written.
+ *
+ * @param empty no rows, in the columns that the change writes
+ * @param live the target's rows against which guards measure the change; absent without a target
+ * @param replacesLive whether the change removes all of {@code live}
+ */
+public record PlannedWrite(
+    Change change,
+    long inserted,
+    long updated,
+    long deleted,
+    Dataset<Row> empty,
+    Optional<Supplier<Dataset<Row>>> live,
+    boolean replacesLive) {
+
+  /** Whether it changes a row. Emptying a table is a change, though it writes no row. */
+  public boolean changesRows() {
+    return inserted + updated + deleted > 0 || replacesLive;
+  }
+
+  /**
+   * A valid row that is not written changed nothing. In a history, updates are versions that close.
+   */
+  public Counters counters(Profile profile, WriteMode mode) {
+    long fromBatch = inserted + (mode instanceof WriteMode.Historical ? 0 : updated);
+    return new Counters(
+        profile.read(), profile.held(), inserted, updated, deleted, profile.valid() - fromBatch);
+  }
+
+  long countLive() {
+    return live.map(rows -> rows.get().count()).orElse(0L);
+  }
+}

@@ -1,0 +1,151 @@
+package io.contractforge.internal.write;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.contractforge.contract.internal.document.Suggestions;
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Layout;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.schema.SchemaChange;
+import io.contractforge.internal.schema.SchemaPlan;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.support.Wording;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.VariantType;
+
+/**
+ * The layout and properties that the target must have for a write.
+ *
+ * @param rebuilds whether the write replaces the table's columns and partitioning along with its
+ *     rows
+ */
+public record TableShape(
+    List<String> partitionColumns,
+    List<String> clusterColumns,
+    List<String> zorderColumns,
+    Map<String, String> properties,
+    boolean rebuilds) {
+  private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
+  private static final String MAPPING = "delta.columnMapping.mode";
+
+  /** Where the contract declares no layout, the table keeps its own. */
+  public static TableShape of(
+      Layout layout, Optional<TableVersion> table, SchemaPlan schema, PlannedWrite plan) {
+    StructType written = plan.empty().schema();
+    boolean replaces = plan.change() instanceof Change.ReplaceTable;
+    List<String> known =
+        Stream.concat(
+                Stream.of(written.fieldNames()),
+                replaces ? Stream.empty() : Stream.of(schema.table().fieldNames()))
+            .distinct()
+            .toList();
+    List<String> storedPartitions = table.map(TableVersion::partitionColumns).orElse(List.of());
+    List<String> storedClusters = table.map(TableVersion::clusterColumns).orElse(List.of());
+    boolean declared = !layout.partitionColumns().isEmpty() || !layout.clusterColumns().isEmpty();
+    List<String> partitions =
+        declared
+            ? resolve(layout.partitionColumns(), known)
+            : storedPartitions.stream().filter(known::contains).toList();
+    List<String> clusters =
+        declared
+            ? resolve(layout.clusterColumns(), known)
+            : storedClusters.stream().filter(known::contains).toList();
+    boolean repartitions = table.isPresent() && !partitions.equals(storedPartitions);
+    if (repartitions && (!replaces || !storedClusters.isEmpty())) {
+      throw new RunFailure(
+          RunFailure.Kind.LAYOUT,
+          "The target is %s, but the contract has it %s. Delta cannot change that in place: correct the contract, or load a new table."
+              .formatted(
+                  describe(storedPartitions, storedClusters), describe(partitions, clusters)));
+    }
+    Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (table.isEmpty() || plan.changesRows()) {
+      properties.putAll(features(written, schema, table));
+    }
+    properties.putAll(layout.properties());
+    return new TableShape(
+        partitions,
+        clusters,
+        resolve(layout.zorderColumns(), known),
+        properties,
+        replaces
+            && (repartitions
+                || schema.has(SchemaChange.Kind.MISSING_COLUMN)
+                || Stream.of(table.orElseThrow().schema().fieldNames())
+                    .anyMatch(name -> !known.contains(name))));
+  }
+
+  /** The properties that the table does not have yet. */
+  Map<String, String> missingFrom(TableVersion table) {
+    Map<String, String> stored = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    stored.putAll(table.properties());
+    return properties.entrySet().stream()
+        .filter(wanted -> !wanted.getValue().equals(stored.get(wanted.getKey())))
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Each feature shuts out some Delta readers, so it is turned on only when a column needs it. */
+  private static Map<String, String> features(
+      StructType written, SchemaPlan schema, Optional<TableVersion> table) {
+    Map<String, String> features = new HashMap<>();
+    boolean mapped =
+        !table
+            .map(version -> version.properties().getOrDefault(MAPPING, "none"))
+            .orElse("none")
+            .equalsIgnoreCase("none");
+    if (!mapped
+        && Columns.contains(
+            written,
+            type ->
+                type instanceof StructType struct
+                    && Stream.of(struct.fieldNames()).anyMatch(NEEDS_MAPPING.asPredicate()))) {
+      features.put(MAPPING, "name");
+    }
+    if (schema.has(SchemaChange.Kind.TYPE_WIDENING)) {
+      features.put("delta.enableTypeWidening", "true");
+    }
+    if (table.isPresent() && Columns.contains(written, TimestampNTZType.class::isInstance)) {
+      features.put("delta.feature.timestampNtz", "supported");
+    }
+    if (table.isPresent() && Columns.contains(written, VariantType.class::isInstance)) {
+      features.put("delta.feature.variantType", "supported");
+    }
+    return features;
+  }
+
+  private static List<String> resolve(List<ColumnRef> columns, List<String> known) {
+    return columns.stream()
+        .map(
+            column ->
+                known.stream()
+                    .filter(column.name()::equalsIgnoreCase)
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            RunFailure.at(
+                                column.at(),
+                                RunFailure.Kind.LAYOUT,
+                                "'%s' names '%s', which the table would not have. %s"
+                                    .formatted(
+                                        column.field(),
+                                        column.name(),
+                                        Suggestions.hint(column.name(), known)))))
+        .toList();
+  }
+
+  private static String describe(List<String> partitions, List<String> clusters) {
+    if (!clusters.isEmpty()) {
+      return "clustered by " + Wording.quoted(clusters);
+    }
+    return partitions.isEmpty() ? "unpartitioned" : "partitioned by " + Wording.quoted(partitions);
+  }
+}

@@ -1,0 +1,201 @@
+package io.contractforge.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.contract.internal.model.ColumnRef;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.delta.Freezer;
+import io.contractforge.internal.delta.TableVersion;
+import io.contractforge.internal.prepare.Stamp;
+import io.contractforge.internal.quality.Checks;
+import io.contractforge.internal.schema.Conform;
+import io.contractforge.internal.schema.SchemaPlan;
+import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.RunFailure;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What a write mode plans from: the checked batch and the target, in the same names and types. */
+public final class WriteInput {
+  private final Contract contract;
+  private final Checks checks;
+  private final SchemaPlan schema;
+  private final Optional<TableVersion> table;
+  private final Stamp stamp;
+  private final Freezer freezer;
+
+  /** The batch is frozen and has the run's own columns. */
+  public WriteInput(
+      Contract contract,
+      Checks checks,
+      SchemaPlan schema,
+      Optional<TableVersion> table,
+      Stamp stamp,
+      Freezer freezer) {
+    this.contract = contract;
+    this.checks = checks;
+    this.schema = schema;
+    this.table = table;
+    this.stamp = stamp;
+    this.freezer = freezer;
+  }
+
+  Contract contract() {
+    return contract;
+  }
+
+  Optional<TableVersion> table() {
+    return table;
+  }
+
+  Stamp stamp() {
+    return stamp;
+  }
+
+  Dataset<Row> freeze(Dataset<Row> rows) {
+    return freezer.freeze(rows);
+  }
+
+  /** The user's columns that the batch writes. */
+  List<String> columns() {
+    return List.of(schema.written().fieldNames());
+  }
+
+  /** The valid rows: the user's columns, and any hidden ones named. */
+  Dataset<Row> rows(String... hidden) {
+    return conformed(
+        checks.batch().rows().filter(checks.isValid()), schema.written(), List.of(hidden));
+  }
+
+  /** The keys of the rows that went to quarantine. */
+  Dataset<Row> heldKeys() {
+    return conformed(
+        checks.batch().rows().filter(checks.isHeld()),
+        Columns.struct(keys().stream().map(schema.written()::apply)),
+        List.of());
+  }
+
+  /** The target's rows as of the state that the run read, with the columns that the batch adds. */
+  Dataset<Row> stored() {
+    TableVersion version = table.orElseThrow();
+    List<String> control =
+        Stream.of(version.schema().fieldNames())
+            .filter(name -> Columns.find(schema.table(), name).isEmpty())
+            .toList();
+    return conformed(version.rows(checks.batch().rows().sparkSession()), schema.table(), control);
+  }
+
+  boolean stores(String column) {
+    return table.flatMap(version -> Columns.find(version.schema(), column)).isPresent();
+  }
+
+  List<String> keys() {
+    return contract.mode().keys().stream().map(key -> field(key).name()).toList();
+  }
+
+  /** A column of the batch or of the run, as the table has it. */
+  StructField field(ColumnRef column) {
+    StructField inBatch = checks.batch().field(column);
+    if (WriteMode.RUN_COLUMNS.contains(column.key())) {
+      return inBatch;
+    }
+    return Columns.find(schema.written(), column.name())
+        .orElseThrow(
+            () ->
+                RunFailure.at(
+                    column.at(),
+                    RunFailure.Kind.SCHEMA,
+                    "'%s' holds only nulls, so its type is unknown. Give it one with 'transform.cast'."
+                        .formatted(column.name())));
+  }
+
+  /** The columns in which a difference is a change. One that the batch lacks says nothing. */
+  List<StructField> compared(WriteMode.Comparison comparison, @Nullable ColumnRef effectiveFrom) {
+    checks
+        .batch()
+        .fields(
+            Stream.concat(comparison.only().stream(), comparison.excluded().stream())
+                .filter(column -> !stores(column.name()) && !contract.mode().adds(column.name()))
+                .toList());
+    Set<String> only = ColumnRef.keys(comparison.only());
+    Set<String> never =
+        ColumnRef.keys(
+            Stream.of(
+                    comparison.excluded(),
+                    contract.mode().keys(),
+                    Stream.ofNullable(effectiveFrom).toList())
+                .flatMap(List::stream)
+                .toList());
+    return Stream.of(schema.written().fields())
+        .filter(
+            field ->
+                (only.isEmpty() || only.contains(Columns.key(field.name())))
+                    && !never.contains(Columns.key(field.name())))
+        .toList();
+  }
+
+  /**
+   * Rows of the user's columns with the run's, and then the mode's {@code own}, as the table takes
+   * them.
+   */
+  Dataset<Row> complete(Dataset<Row> rows, Map<String, Column> own, String... hidden) {
+    return rows.select(
+        Stream.of(
+                columns().stream().map(Columns::named),
+                WriteMode.RUN_COLUMNS.stream().map(name -> stamp.value(name).as(name)),
+                contract.mode().ownColumns().stream()
+                    .map(name -> requireNonNull(own.get(name)).as(name)),
+                Stream.of(hidden).map(functions::col))
+            .flatMap(Function.identity())
+            .toArray(Column[]::new));
+  }
+
+  /** The names of what {@link #complete} gives, without hidden columns. */
+  List<String> written() {
+    return Stream.of(columns(), WriteMode.RUN_COLUMNS, contract.mode().ownColumns())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** {@code live} picks, from the stored rows, those against which guards measure the change. */
+  PlannedWrite plan(
+      Change change,
+      long inserted,
+      long updated,
+      long deleted,
+      UnaryOperator<Dataset<Row>> live,
+      boolean replacesLive) {
+    Dataset<Row> empty = change.rows().select(Columns.named(written())).limit(0);
+    return new PlannedWrite(
+        change,
+        inserted,
+        updated,
+        deleted,
+        empty,
+        table.map(any -> () -> live.apply(stored())),
+        replacesLive);
+  }
+
+  PlannedWrite append(Dataset<Row> complete, long count) {
+    return plan(new Change.Append(complete), count, 0, 0, UnaryOperator.identity(), false);
+  }
+
+  private static Dataset<Row> conformed(Dataset<Row> rows, StructType wanted, List<String> others) {
+    return rows.select(
+        Stream.concat(Conform.columns(rows.schema(), wanted), others.stream().map(Columns::named))
+            .toArray(Column[]::new));
+  }
+}
