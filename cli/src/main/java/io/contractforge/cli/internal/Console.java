@@ -1,0 +1,84 @@
+package io.contractforge.cli.internal;
+
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+
+/** The streams of one command: results go to {@code out}, and all else to {@code err}. */
+record Console(InputStream in, PrintWriter out, PrintWriter err, boolean isTerminal) {
+  static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .enable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
+          .build();
+
+  enum Colour {
+    RED(31),
+    GREEN(32),
+    YELLOW(33);
+
+    private final int code;
+
+    Colour(int code) {
+      this.code = code;
+    }
+  }
+
+  void json(Object document) {
+    try {
+      JSON.writerWithDefaultPrettyPrinter().writeValue(out, document);
+      out.println();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void error(String message) {
+    err.println(paint("error: ", Colour.RED) + printable(message));
+  }
+
+  void warning(String message) {
+    err.println(paint("warning: ", Colour.YELLOW) + printable(message));
+  }
+
+  /** Shows a line on a terminal while the work lasts. */
+  <T> T whileShowing(String activity, Supplier<T> work) {
+    if (!isTerminal) {
+      return work.get();
+    }
+    err.print(printable(activity) + " ...");
+    err.flush();
+    try {
+      return work.get();
+    } finally {
+      err.print("\r\033[K");
+      err.flush();
+    }
+  }
+
+  String paint(String text, Colour colour) {
+    return isTerminal && System.getenv("NO_COLOR") == null
+        ? "\033[" + colour.code + "m" + text + "\033[0m"
+        : text;
+  }
+
+  /** Data must not be able to move a terminal's cursor or break a table's lines. */
+  static String printable(String text) {
+    return text.replace("\r", "\\r")
+        .replace("\n", "\\n")
+        .replace("\t", "\\t")
+        .replaceAll("\\p{Cc}", "\uFFFD");
+  }
+
+  void flush() {
+    err.flush();
+    out.flush();
+  }
+}

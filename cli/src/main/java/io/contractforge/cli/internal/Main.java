@@ -1,0 +1,31 @@
+package io.contractforge.cli.internal;
+
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+
+/** Starts the command line. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    // Only results may reach stdout, whatever a library or a plug-in prints.
+    System.setOut(System.err);
+    Console console =
+        new Console(
+            System.in,
+            writer(FileDescriptor.out),
+            writer(FileDescriptor.err),
+            Boolean.getBoolean("contractforge.terminal"));
+    System.exit(new Commands(new Forges(), null).execute(console, arguments));
+  }
+
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(
+        new BufferedWriter(
+            new OutputStreamWriter(new FileOutputStream(stream), StandardCharsets.UTF_8)));
+  }
+}

@@ -1,0 +1,53 @@
+package io.contractforge.cli.internal;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that touches tables. */
+final class SparkOptions {
+  @Option(
+      names = "--warehouse",
+      paramLabel = "DIR|URI",
+      description = "Where the tables are. Default: $CONTRACTFORGE_WAREHOUSE, else ./warehouse.")
+  @Nullable String warehouse;
+
+  @Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "Spark's master. Default: local[*].")
+  @Nullable String master;
+
+  @Option(
+      names = "--conf",
+      paramLabel = "KEY=VALUE",
+      description = "A Spark setting. May be repeated.")
+  Map<String, String> settings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--jars",
+      paramLabel = "JAR",
+      split = ",",
+      description = "Jars with connectors or quality rules.")
+  List<Path> jars = new ArrayList<>();
+
+  /** These options, over those of the shell that the command runs in. */
+  Forges.Setup over(@Nullable SparkOptions shell) {
+    SparkOptions base = shell == null ? new SparkOptions() : shell;
+    Map<String, String> all = new LinkedHashMap<>(base.settings);
+    all.putAll(settings);
+    return new Forges.Setup(
+        warehouse == null ? base.warehouse : warehouse,
+        master == null ? base.master : master,
+        all,
+        Stream.concat(base.jars.stream(), jars.stream())
+            .map(Path::toAbsolutePath)
+            .distinct()
+            .toList());
+  }
+}

@@ -1,0 +1,83 @@
+package io.contractforge.cli.internal;
+
+import io.contractforge.ContractForge;
+import io.contractforge.internal.delta.Freezer;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "sql",
+    sortOptions = false,
+    description = "Run Spark SQL on the warehouse.",
+    footer = {
+      "%nExamples:",
+      "  contractforge sql 'SHOW TABLES'",
+      "  contractforge sql 'SELECT * FROM main.ops.ctrl_ingestion_runs' --format json"
+    })
+final class SqlCommand extends BaseCommand {
+  enum Layout {
+    TABLE,
+    JSON,
+    CSV
+  }
+
+  @Parameters(paramLabel = "QUERY", description = "One statement, in quotes.")
+  String query = "";
+
+  @Option(
+      names = "--format",
+      paramLabel = "table|json|csv",
+      description = "Default: table, which shows the first 1,000 rows.")
+  Layout layout = Layout.TABLE;
+
+  @Mixin SparkOptions spark = new SparkOptions();
+
+  private boolean printing;
+
+  SqlCommand(Commands commands, Console console) {
+    super(commands, console);
+  }
+
+  @Override
+  int execute() {
+    ContractForge forge = commands.forges().open(spark.over(commands.shell()));
+    Dataset<Row> result = console.whileShowing("Running", () -> forge.spark().sql(query));
+    List<String> columns = List.of(result.columns());
+    if (layout == Layout.TABLE) {
+      List<Row> rows =
+          console.whileShowing("Running", () -> result.takeAsList(RowPrinter.MOST_TABLE_ROWS + 1));
+      RowPrinter.table(result.schema(), rows, console);
+      return 0;
+    }
+    // Computing every row before printing one means that an error never leaves half a document.
+    try (Freezer freezer = new Freezer()) {
+      Iterator<Row> rows =
+          freezer
+              .freeze(
+                  result.toDF(
+                      IntStream.range(0, columns.size())
+                          .mapToObj(i -> "_" + i)
+                          .toArray(String[]::new)))
+              .toLocalIterator();
+      printing = true;
+      if (layout == Layout.JSON) {
+        RowPrinter.json(columns, rows, console.out());
+      } else {
+        RowPrinter.csv(columns, rows, console.out());
+      }
+    }
+    return 0;
+  }
+
+  @Override
+  boolean owesJson() {
+    return layout == Layout.JSON && !printing;
+  }
+}
