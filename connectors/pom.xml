@@ -16,5 +16,10 @@
       <groupId>io.contractforge</groupId>
       <artifactId>contractforge-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -97,7 +97,7 @@ public final class DeltaLogs {
   }
 
   /** The checksum file usually knows, which saves the Spark job that rebuilds the table's state. */
-  private static long fenceOf(Snapshot snapshot) {
+  static long fenceOf(Snapshot snapshot) {
     Seq<SetTransaction> transactions =
         OptionConverters.toJava(snapshot.checksumOpt())
             .flatMap(checksum -> OptionConverters.toJava(checksum.setTransactions()))

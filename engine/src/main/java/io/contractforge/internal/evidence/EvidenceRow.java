@@ -80,7 +80,8 @@ public final class EvidenceRow {
     return get(column, Instant.class);
   }
 
-  Row toRow() {
+  /** The values, in the order of the table's schema. */
+  public Row toRow() {
     return RowFactory.create(values.clone());
   }
 

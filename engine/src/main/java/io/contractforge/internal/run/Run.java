@@ -94,6 +94,9 @@ public final class Run {
     }
     context.warehouse().attach(spark, catalog);
     spark.conf().set("spark.sql.caseSensitive", false);
+    // Text that has been escaped for SQL must not be expanded or unescaped differently by Spark.
+    spark.conf().set("spark.sql.variable.substitute", false);
+    spark.conf().set("spark.sql.parser.escapedStringLiterals", false);
 
     context.clock().enter(Stage.STATE);
     EvidenceStore store = context.store();

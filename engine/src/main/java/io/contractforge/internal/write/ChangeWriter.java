@@ -1,8 +1,11 @@
 package io.contractforge.internal.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.contractforge.contract.internal.field.SqlText;
 import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.internal.convert.Conversion;
+import io.contractforge.internal.delta.FencedAppend;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.support.Columns;
@@ -18,7 +21,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.CreateTableWriter;
-import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -29,34 +31,24 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Carries out a {@link Change} through Delta, as one commit of the given session. */
-record ChangeWriter(SparkSession spark, TableShape shape) {
+record ChangeWriter(SparkSession spark, TableShape shape, long fence) {
   /**
    * Only CREATE TABLE AS SELECT puts rows, clustering and properties into a table's first commit.
    */
   void create(TableName name, Dataset<Row> rows) {
-    CreateTableWriter<Row> writer =
-        Sessions.rebind(rows, spark).writeTo(name.quoted()).using("delta");
-    for (Map.Entry<String, String> property : shape.properties().entrySet()) {
-      writer = writer.tableProperty(property.getKey(), property.getValue());
-    }
-    Column[] partitions = Columns.named(shape.partitionColumns());
-    String[] clusters =
-        shape.clusterColumns().stream().map(SqlText::identifier).toArray(String[]::new);
-    if (partitions.length > 0) {
-      writer =
-          writer.partitionedBy(partitions[0], Arrays.copyOfRange(partitions, 1, partitions.length));
-    } else if (clusters.length > 0) {
-      writer = writer.clusterBy(clusters[0], Arrays.copyOfRange(clusters, 1, clusters.length));
-    }
-    try {
-      writer.create();
-    } catch (AnalysisException e) {
-      throw new RunFailure(
-          RunFailure.Kind.LAYOUT,
-          "Delta cannot create %s as the contract describes it. %s"
-              .formatted(name, Failures.message(e)),
-          e);
-    }
+    String view = Columns.HIDDEN + "batch";
+    Sessions.rebind(rows, spark).createOrReplaceTempView(view);
+    String statement = "CREATE TABLE " + name.quoted() + " USING delta"
+        + clause("PARTITIONED BY", shape.partitionColumns().stream().map(SqlText::identifier))
+        + clause("CLUSTER BY", shape.clusterColumns().stream().map(SqlText::identifier))
+        + clause("TBLPROPERTIES", shape.properties().entrySet().stream().map(property -> SqlText.literal(property.getKey()) + " = " + SqlText.literal(property.getValue())))
+        + " AS SELECT * FROM " + view;
+    spark.sql(statement);
+  }
+
+  private static String clause(String keyword, Stream<String> items) {
+    String list = items.collect(joining(", "));
+    return list.isEmpty() ? "" : " " + keyword + " (" + list + ")";
   }
 
   void write(TableVersion table, Change change) {
@@ -72,18 +64,17 @@ record ChangeWriter(SparkSession spark, TableShape shape) {
           .option("partitionOverwriteMode", "static")
           .partitionBy(shape.partitionColumns().toArray(String[]::new))
           .save(table.path().toString());
+    } else if (change instanceof Change.Append) {
+      FencedAppend.append(rows, table.path(), fence);
     } else {
-      DataFrameWriter<Row> writer = rows.write().format("delta").option("mergeSchema", true);
-      if (change instanceof Change.Append) {
-        writer.mode("append");
-      } else {
-        writer
-            .mode("overwrite")
-            .option(
-                "partitionOverwriteMode",
-                change instanceof Change.ReplacePartitions ? "dynamic" : "static");
-      }
-      writer.save(table.path().toString());
+      rows.write()
+          .format("delta")
+          .mode("overwrite")
+          .option("mergeSchema", true)
+          .option(
+              "partitionOverwriteMode",
+              change instanceof Change.ReplacePartitions ? "dynamic" : "static")
+          .save(table.path().toString());
     }
   }
 

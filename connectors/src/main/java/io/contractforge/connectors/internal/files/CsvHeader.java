@@ -101,12 +101,19 @@ record CsvHeader(long line, List<String> cells, List<String> names) implements S
   }
 
   /**
-   * Title rows fill at most half of the table's width, and stand above a row fit to be a header.
+   * Title rows fill at most half of the table's width, or are narrower than it and set apart by a
+   * blank line. They stand above a row fit to be a header.
    */
   private static int titleRows(CsvSample sample, String file) {
     List<Line> rows = sample.rows();
     int width = Math.min(sample.width(), rows.stream().mapToInt(Line::filled).max().orElse(0));
     int titles = 0;
+    for (int i = 1;
+        i < Math.min(rows.size(), MOST_TITLE_ROWS)
+            && rows.get(i - 1).cells().size() < sample.width();
+        i++) {
+      titles = rows.get(i).number() > rows.get(i - 1).number() + 1 ? i : titles;
+    }
     while (titles < Math.min(rows.size(), MOST_TITLE_ROWS)
         && rows.get(titles).filled() * 2 <= width) {
       titles++;

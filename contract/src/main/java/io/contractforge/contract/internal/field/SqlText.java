@@ -35,6 +35,10 @@ public final class SqlText {
     return "`" + escape(name, '`') + "`";
   }
 
+  public static String literal(String text) {
+    return "'" + escape(text, '\'') + "'";
+  }
+
   static String escape(String value, char quote) {
     return switch (quote) {
       case NONE -> value;

@@ -1,0 +1,207 @@
+package io.contractforge;
+
+import static org.apache.spark.sql.functions.col;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.state.StateRows;
+import io.contractforge.internal.state.TargetState;
+import io.contractforge.internal.support.Json;
+import io.contractforge.result.RunResult;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+
+class EvidenceTest {
+  private final Table table = new Table();
+
+  @Test
+  void aRunIsRecordedWithItsContractsTextAsItIs() {
+    table.file("t.operations.yaml", "ownership: {steward: stewards}\ncriticality: High");
+    RunResult result =
+        table
+            .contract(
+                "description: \"it's a \\\\ ' ); select 1 -- test\"\ntags: [a, 2.10]\nexplain_mode: true\nparent_run_id: p1")
+            .load("id", "1");
+
+    Row row =
+        Table.FORGE
+            .spark()
+            .table("main.ops.ctrl_ingestion_runs")
+            .filter(col("run_id").equalTo(result.runId()))
+            .first();
+    assertThat(
+            Stream.of(
+                    "status",
+                    "mode",
+                    "contract_description",
+                    "contract_tags_json",
+                    "ownership_json",
+                    "source_connector",
+                    "parent_run_id",
+                    "rows_written",
+                    "delta_version_before",
+                    "delta_version_after",
+                    "write_committed",
+                    "ctrl_schema_version")
+                .map(name -> String.valueOf(row.get(row.fieldIndex(name)))))
+        .containsExactly(
+            "SUCCESS",
+            "append",
+            "it's a \\ ' ); select 1 -- test",
+            "[\"a\",\"2.10\"]",
+            "{\"steward\":\"stewards\"}",
+            "csv",
+            "p1",
+            "1",
+            "null",
+            "0",
+            "true",
+            "12");
+    JsonNode stages = Json.read(row.getAs("stage_durations_json"), JsonNode.class);
+    assertThat(stages.fieldNames())
+        .toIterable()
+        .contains(
+            "read",
+            "prepare",
+            "schema",
+            "watermark",
+            "quality",
+            "write",
+            "governance",
+            "state",
+            "lineage",
+            "explain");
+    assertThat(stages.valueStream().mapToDouble(JsonNode::asDouble).sum())
+        .isCloseTo(row.<Double>getAs("duration_seconds"), within(1e-6));
+    assertThat(table.evidence(ControlTable.OPERATIONS, "criticality", "status"))
+        .containsExactly("high|RECORDED");
+    assertThat(table.evidence(ControlTable.EXPLAIN, "plan_text").get(0)).contains("Physical Plan");
+    assertThat(table.evidence(ControlTable.STATE, "last_run_id", "last_status"))
+        .containsExactly(result.runId() + "|SUCCESS");
+  }
+
+  @Test
+  void aDryRunWritesNothingAndTheFirstRecordedRunCreatesEveryControlTable() {
+    table
+        .contract(
+            "ctrl_schema: fresh\nexplain_mode: true\non_quality_fail: quarantine\nquality_rules: {not_null: [v]}")
+        .csv("id,v", "1,a", "2,");
+
+    RunResult dry = table.dryRun();
+    assertThat(dry.toMap())
+        .containsEntry("status", "DRY_RUN")
+        .containsEntry("rows_read", 2L)
+        .containsEntry("rows_written", 0L);
+    assertThat(Table.WAREHOUSE.resolve("main/fresh")).doesNotExist();
+    assertThat(Table.WAREHOUSE.resolve("main/test").resolve(table.name.table())).doesNotExist();
+
+    assertThat(table.source("absent.csv").failure())
+        .contains("No file matches " + table.folder.resolve("absent.csv"));
+    assertThat(Table.sql("SHOW TABLES IN main.fresh")).hasSize(ControlTable.values().length);
+    assertThat(
+            Table.sql(
+                "SELECT r.status, e.error_type FROM fresh.ctrl_ingestion_runs r JOIN fresh.ctrl_ingestion_errors e USING (run_id)"))
+        .containsExactly("FAILED|SOURCE");
+  }
+
+  @Test
+  void controlTablesOfANewerReleaseAreRefused() {
+    table.contract("ctrl_schema: newer").load("id", "1");
+    Table.sql("UPDATE main.newer.ctrl_ingestion_metadata SET ctrl_schema_version = 13");
+
+    assertThat(table.failure()).contains("version 13", "Upgrade");
+  }
+
+  @Test
+  void secretsReachNeitherTheResultNorTheTables() {
+    table.source(
+        "{type: parquet, path: '${token}/absent', options: {fs.password: hunter2, url: 'https://kim:hunter3@host/x?sig=hunter4'}}");
+
+    RunResult result =
+        table.run(
+            RunOptions.defaults().raiseOnFailure(false).parameters(Map.of("token", "hunter5")));
+
+    assertThat(result.errorMessage().orElseThrow()).contains("***REDACTED***/absent");
+    assertThat(
+            result.toMap().toString()
+                + table.evidence(ControlTable.RUNS, ControlTable.RUNS.schema().fieldNames())
+                + table.evidence(ControlTable.ERRORS, ControlTable.ERRORS.schema().fieldNames())
+                + table.evidence(ControlTable.STATE, "last_error_message"))
+        .doesNotContain("hunter");
+  }
+
+  @Test
+  void aWarmAppendWithRulesLaunchesNoJobForEvidence() throws TimeoutException {
+    table
+        .query("SELECT id, id % 3 AS kind FROM range(1000)")
+        .contract(
+            "quality_rules: {not_null: [id], accepted_values: {kind: [0, 1, 2]}, expressions: [{name: small, expression: id < 1000}]}")
+        .run();
+    table.run();
+    List<String> jobs = new CopyOnWriteArrayList<>();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onJobStart(SparkListenerJobStart job) {
+            if (table.name.toString().equals(job.properties().getProperty("test.table"))) {
+              jobs.add(job.stageInfos().head().details());
+            }
+          }
+        };
+    org.apache.spark.SparkContext spark = Table.FORGE.spark().sparkContext();
+    spark.addSparkListener(listener);
+    spark.setLocalProperty("test.table", table.name.toString());
+    try {
+      table.run();
+      spark.listenerBus().waitUntilEmpty();
+    } finally {
+      spark.setLocalProperty("test.table", null);
+      spark.removeSparkListener(listener);
+    }
+
+    assertThat(jobs).as("one to freeze, two to profile, one to write").hasSize(4);
+    assertThat(table.evidence(ControlTable.QUALITY, "status")).hasSize(9);
+  }
+
+  @Test
+  void concurrentChangesOfOneTargetsStateAreAllKept() throws Exception {
+    Table.store().create();
+    List<Callable<Object>> writers =
+        IntStream.range(0, 12)
+            .mapToObj(
+                i ->
+                    Executors.callable(
+                        () ->
+                            new StateRows(Table.store(), table.name)
+                                .save(
+                                    new TargetState(Optional.empty(), Map.of()),
+                                    "key" + i,
+                                    row -> row.text("last_status", "FAILED"))))
+            .toList();
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    try {
+      for (Future<Object> writer : threads.invokeAll(writers)) {
+        writer.get();
+      }
+    } finally {
+      threads.shutdown();
+    }
+
+    assertThat(table.evidence(ControlTable.STATE, "state_key")).hasSize(12).doesNotHaveDuplicates();
+  }
+}

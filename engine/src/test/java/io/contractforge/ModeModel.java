@@ -1,0 +1,209 @@
+package io.contractforge;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** What each write mode does, on plain lists. It shares no code with the engine. */
+final class ModeModel {
+  static final List<String> KEYS = List.of("shop", "item");
+
+  /** A stored row. {@code from} and {@code to} order the versions of a history. */
+  private static final class Stored {
+    final Map<String, String> values;
+    boolean active = true;
+    int from;
+    Integer to;
+    String changed;
+
+    Stored(Map<String, String> values) {
+      this.values = new HashMap<>(values);
+    }
+  }
+
+  private final String mode;
+  private final List<Stored> table = new ArrayList<>();
+  private final Set<String> columns = new LinkedHashSet<>();
+  private int runs;
+  private int inserted;
+  private int updated;
+  private int deleted;
+  private int unchanged;
+
+  ModeModel(String mode) {
+    this.mode = mode;
+  }
+
+  /** Applies a batch, in which a row whose {@code a} is "bad" or whose key is all null is held. */
+  String apply(List<String> header, List<Map<String, String>> batch) {
+    inserted = 0;
+    updated = 0;
+    deleted = 0;
+    unchanged = 0;
+    runs++;
+    boolean keyed = !Set.of("append", "overwrite", "replace_partitions").contains(mode);
+    List<Map<String, String>> valid =
+        batch.stream()
+            .filter(
+                row ->
+                    !"bad".equals(row.get("a"))
+                        && !(keyed && key(row).stream().allMatch(Objects::isNull)))
+            .toList();
+    List<String> compared =
+        header.stream().filter(name -> !KEYS.contains(name) && !name.equals("day")).toList();
+    if (mode.equals("overwrite")) {
+      table.clear();
+      columns.retainAll(header);
+    } else if (mode.equals("replace_partitions")) {
+      table.removeIf(
+          stored ->
+              valid.stream()
+                  .anyMatch(row -> Objects.equals(row.get("shop"), stored.values.get("shop"))));
+    }
+    Set<String> known = new LinkedHashSet<>(columns);
+    known.addAll(header);
+    List<String> inTableOrder = known.stream().filter(compared::contains).toList();
+    valid.stream()
+        .sorted(Comparator.comparingInt(this::time))
+        .forEachOrdered(row -> apply(row, inTableOrder));
+    if (mode.equals("snapshot")) {
+      Set<List<String>> present = batch.stream().map(ModeModel::key).collect(toSet());
+      table.stream()
+          .filter(stored -> stored.active && !present.contains(key(stored.values)))
+          .forEach(
+              stored -> {
+                stored.active = false;
+                deleted++;
+              });
+    }
+    if (inserted + updated + deleted > 0) {
+      columns.addAll(header);
+    }
+    return "+%d ~%d -%d =%d !%d"
+        .formatted(inserted, updated, deleted, unchanged, batch.size() - valid.size());
+  }
+
+  private void apply(Map<String, String> row, List<String> compared) {
+    List<Stored> ofKey =
+        table.stream().filter(stored -> key(stored.values).equals(key(row))).toList();
+    Stored last = ofKey.isEmpty() ? null : ofKey.get(ofKey.size() - 1);
+    boolean same = last != null && differences(last.values, row, compared).isEmpty();
+    switch (mode) {
+      case "append", "overwrite", "replace_partitions" -> insert(row);
+      case "historical", "effective" -> version(row, ofKey, compared);
+      default -> {
+        if (same && last.active && !mode.equals("upsert")) {
+          unchanged++;
+        } else if (last == null || mode.equals("hash_diff")) {
+          insert(row);
+        } else {
+          last.values.putAll(row);
+          last.active = true;
+          updated++;
+        }
+      }
+    }
+  }
+
+  private void version(Map<String, String> row, List<Stored> ofKey, List<String> compared) {
+    int time = time(row);
+    Stored held =
+        ofKey.stream()
+            .filter(stored -> stored.from <= time && (stored.to == null || time < stored.to))
+            .findFirst()
+            .orElse(null);
+    if (held != null && differences(held.values, row, compared).isEmpty()) {
+      unchanged++;
+      return;
+    }
+    Stored next =
+        ofKey.stream()
+            .filter(stored -> stored.from > time)
+            .min(
+                Comparator.<Stored>comparingInt(stored -> stored.from)
+                    .thenComparing(
+                        stored -> stored.to, Comparator.nullsLast(Comparator.naturalOrder())))
+            .orElse(null);
+    Stored added = insert(row);
+    added.from = time;
+    if (next != null) {
+      added.to = next.from;
+      added.changed = differences(row, next.values, compared);
+    }
+    if (held != null) {
+      // A version that this same batch added is written already closed, which is no update.
+      updated += held.values.get("run").equals(String.valueOf(runs)) ? 0 : 1;
+      held.to = time;
+      held.changed = differences(held.values, row, compared);
+    }
+  }
+
+  private Stored insert(Map<String, String> row) {
+    Stored stored = new Stored(row);
+    stored.values.put("run", String.valueOf(runs));
+    table.add(stored);
+    inserted++;
+    return stored;
+  }
+
+  private int time(Map<String, String> row) {
+    return mode.equals("effective") ? LocalDate.parse(row.get("day")).getDayOfMonth() : runs;
+  }
+
+  private static String differences(
+      Map<String, String> a, Map<String, String> b, List<String> compared) {
+    return compared.stream()
+        .filter(name -> !Objects.equals(a.get(name), b.get(name)))
+        .collect(joining(","));
+  }
+
+  private static List<String> key(Map<String, String> row) {
+    return KEYS.stream().map(row::get).toList();
+  }
+
+  /** What to select from the real table to get {@link #rows}. */
+  String selection() {
+    return String.join(", ", columns)
+        + switch (mode) {
+          case "snapshot" -> ", is_active, deleted_at IS NULL";
+          case "effective" -> ", is_current, changed_columns, day(valid_from), day(valid_to)";
+          case "historical" ->
+              ", is_current, changed_columns, valid_to <=> lead(valid_from) OVER (PARTITION BY shop, item ORDER BY valid_from)";
+          default -> "";
+        };
+  }
+
+  List<String> rows() {
+    return table.stream()
+        .map(
+            stored ->
+                columns.stream()
+                        .map(name -> String.valueOf(stored.values.get(name)))
+                        .collect(joining("|"))
+                    + switch (mode) {
+                      case "snapshot" -> "|" + stored.active + "|" + stored.active;
+                      case "effective" ->
+                          "|"
+                              + (stored.to == null)
+                              + "|"
+                              + stored.changed
+                              + "|"
+                              + stored.from
+                              + "|"
+                              + stored.to;
+                      case "historical" ->
+                          "|" + (stored.to == null) + "|" + stored.changed + "|true";
+                      default -> "";
+                    })
+        .toList();
+  }
+}
