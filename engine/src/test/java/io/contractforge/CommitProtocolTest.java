@@ -164,14 +164,15 @@ class CommitProtocolTest {
   void aFailureAfterTheCommitStillCountsForTheWatermark() {
     table
         .query("SELECT 1 AS id, 2 AS n")
-        .contract("watermark_columns: [id]\noptimize_after_write: true\nzorder_columns: [n]\ndelta_properties: {delta.dataSkippingNumIndexedCols: 1}");
+        .contract(
+            "watermark_columns: [id]\noptimize_after_write: true\nzorder_columns: [n]\ndelta_properties: {delta.dataSkippingNumIndexedCols: 1}");
 
     RunResult failed = table.run(RunOptions.defaults().raiseOnFailure(false));
 
     assertThat(failed.status()).isEqualTo(RunStatus.FAILED);
     assertThat(failed.writeCommitted()).isTrue();
     assertThat(failed.errorMessage().orElseThrow()).containsIgnoringCase("z-order");
- assertThat(table.run().rowsRead()).isZero();
+    assertThat(table.run().rowsRead()).isZero();
   }
 
   @Test

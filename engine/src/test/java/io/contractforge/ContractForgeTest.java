@@ -1,8 +1,5 @@
 package io.contractforge;
 
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -18,6 +15,8 @@ import io.contractforge.spi.SourceResolver;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
@@ -38,7 +37,7 @@ class ContractForgeTest {
     own.conf().set("spark.sql.session.timeZone", "Asia/Tokyo");
     own.conf().set("spark.sql.sources.partitionOverwriteMode", "dynamic");
     Dataset<Row> first = own.sql("SELECT 1 AS id, 'a' AS v");
- Map<String, String> before = Map.copyOf(CollectionConverters.asJava(own.conf().getAll()));
+    Map<String, String> before = Map.copyOf(CollectionConverters.asJava(own.conf().getAll()));
     ContractForge forge =
         ContractForge.builder().session(own).warehouse(Table.WAREHOUSE.toString()).build();
     Map<String, Object> overwrite = contract(Map.of("mode", "overwrite", "partition_column", "id"));

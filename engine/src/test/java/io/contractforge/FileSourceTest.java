@@ -29,6 +29,7 @@ class FileSourceTest {
         Arguments.of("\uFEFF\"id\",city,note\r\n1,Zürich,a\r2,\"Köln, Nord\",\"\"", "UTF-8"),
         Arguments.of("id;city;note\n1;Zürich;a\n2;Köln, Nord;\n", "windows-1252"),
         Arguments.of("id\tcity\tnote\n1\tZürich\ta\n2\tKöln, Nord\t\n", "UTF-16"),
+        Arguments.of("id, city, note\n1, Zürich, a\n2, \"Köln, Nord\", \n", "UTF-8"),
         Arguments.of("sep=|\nid|city|note\n1|Zürich|a\n2|Köln, Nord|\n", "UTF-16LE"),
         Arguments.of("Cities, as of \"today\nExported by the shop\n\n" + plain + "\n,,\n", "UTF-8"),
         Arguments.of(
@@ -92,6 +93,14 @@ class FileSourceTest {
   }
 
   @Test
+  void aTotalsRowGivesAWarning() {
+    assertThat(table.csv("city,n", "Oslo,1", "Total,1").dryRun().warnings())
+        .singleElement()
+        .asString()
+        .contains("in.csv:3 looks like a totals row");
+  }
+
+  @Test
   void blankAndRepeatedNamesAreNumbered() {
     assertThat(table.csv(",v,V,v_2", "a,b,c,d").preview())
         .containsExactly("{'_c0':'a','v':'b','V_3':'c','v_2':'d'}");
@@ -109,6 +118,12 @@ class FileSourceTest {
         .contains("'day' is ambiguous", "dateFormat");
     assertThat(table.csv("id;price;day", "1;1,234;").failure())
         .contains("'price' is ambiguous", "locale");
+    assertThat(table.csv("id;price;day", "1;1.200;", "2;950;").failure())
+        .contains("'price' is ambiguous", "locale");
+    assertThat(table.csv("id;price;day", "1;1.200;", "2;9.5;").preview())
+        .containsExactly("{'id':1,'price':1.2}");
+    assertThat(table.csv("id,price,day", "1,1.200,").preview())
+        .containsExactly("{'id':1,'price':1.2}");
 
     table.source(
         "{type: csv, path: in.csv, schema: 'id int, price double, day date', options: {locale: de-DE, dateFormat: MM/dd/yyyy}}");

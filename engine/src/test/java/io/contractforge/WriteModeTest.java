@@ -1,7 +1,5 @@
 package io.contractforge;
 
-import org.apache.spark.sql.Encoders;
-
 import static io.contractforge.Table.counts;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.evidence.ControlTable;
 import io.contractforge.result.RunResult;
 import io.contractforge.result.RunStatus;
+import org.apache.spark.sql.Encoders;
 import org.junit.jupiter.api.Test;
 
 /** The options of the write modes. {@link ModePropertyTest} covers their plain behaviour. */
@@ -39,7 +38,8 @@ class WriteModeTest {
   @Test
   void overwriteThatDropsAColumnKeepsCommentsPropertiesAndClustering() {
     table
-        .contract("mode: overwrite\ncluster_columns: [unit price]\ndelta_properties: {team: \"it's $${env:PATH} \\\\\"}")
+        .contract(
+            "mode: overwrite\ncluster_columns: [unit price]\ndelta_properties: {team: \"it's $${env:PATH} \\\\\"}")
         .load("id,unit price,old", "1,2,3");
     Table.sql("ALTER TABLE " + table.name + " ALTER COLUMN id COMMENT 'The key'");
     Table.sql("COMMENT ON TABLE " + table.name + " IS 'Things'");
@@ -285,7 +285,13 @@ class WriteModeTest {
     assertThat(after.partitionColumns()).containsExactly("ingestion_date");
     assertThat(after.properties()).containsEntry("team", "b");
     assertThat(
-            Table.FORGE.spark().sql("DESCRIBE HISTORY " + table.name).orderBy("version").selectExpr("operation || '|' || (userMetadata IS NULL)").as(Encoders.STRING()).collectAsList())
+            Table.FORGE
+                .spark()
+                .sql("DESCRIBE HISTORY " + table.name)
+                .orderBy("version")
+                .selectExpr("operation || '|' || (userMetadata IS NULL)")
+                .as(Encoders.STRING())
+                .collectAsList())
         .containsExactly(
             "CREATE TABLE AS SELECT|false",
             "SET TBLPROPERTIES|true",

@@ -28,6 +28,7 @@ public final class SourceBatch {
   private @Nullable String malformedColumn;
   private @Nullable Places places;
   private boolean repeatable;
+  private boolean regional;
   private Runnable afterRead = () -> {};
 
   private SourceBatch(Dataset<Row> rows) {
@@ -67,6 +68,14 @@ public final class SourceBatch {
     return copy(batch -> batch.repeatable = true);
   }
 
+  /**
+   * Says that the text may follow a region's habits, as a CSV file with semicolons does. The run
+   * then does not take {@code 1.234} for a fraction unless its column or the contract says so.
+   */
+  public SourceBatch asRegional() {
+    return copy(batch -> batch.regional = true);
+  }
+
   /** Gives an action for when the rows have been read, such as reporting an accumulator. */
   public SourceBatch withAfterRead(Runnable action) {
     return copy(batch -> batch.afterRead = action);
@@ -97,6 +106,11 @@ public final class SourceBatch {
     return repeatable;
   }
 
+  /** Returns whether the text may follow a region's habits. */
+  public boolean isRegional() {
+    return regional;
+  }
+
   /** Returns the action for when the rows have been read. */
   public Runnable afterRead() {
     return afterRead;
@@ -108,6 +122,7 @@ public final class SourceBatch {
     copy.malformedColumn = malformedColumn;
     copy.places = places;
     copy.repeatable = repeatable;
+    copy.regional = regional;
     copy.afterRead = afterRead;
     change.accept(copy);
     return copy;

@@ -1,29 +1,29 @@
 package io.contractforge.cli.internal;
 
-import java.util.ArrayList;
-import java.io.ByteArrayInputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.Writer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jline.reader.Candidate;
 import org.jline.reader.Parser;
 import org.jline.reader.impl.DefaultParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandLineTest {
   private static final Forges FORGES = new Forges();
@@ -33,21 +33,33 @@ class CommandLineTest {
 
   private record Answer(int exit, String out, String err) {
     JsonNode json() throws IOException {
-      return Console.JSON.reader().with(com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(out);
+      return Console.JSON
+          .reader()
+          .with(com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .readTree(out);
     }
   }
 
   private static Answer feed(String input, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    Console console = new Console(new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)), new PrintWriter(out), new PrintWriter(err), false);
+    Console console =
+        new Console(
+            new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
+            new PrintWriter(out),
+            new PrintWriter(err),
+            false);
     int exit = new Commands(FORGES, null).execute(console, arguments);
     assertThat(err.toString()).doesNotContain("\tat ");
     return new Answer(exit, out.toString(), err.toString());
   }
 
   private Answer call(String... arguments) {
-    return feed("", Stream.concat(Stream.of(arguments), Stream.of("--warehouse", folder.resolve("w").toString())).toArray(String[]::new));
+    return feed(
+        "",
+        Stream.concat(
+                Stream.of(arguments), Stream.of("--warehouse", folder.resolve("w").toString()))
+            .toArray(String[]::new));
   }
 
   private String contract(String yaml) throws IOException {
@@ -57,7 +69,9 @@ class CommandLineTest {
   /** Runs each command that the example's page shows, and expects the output that it shows. */
   @Test
   void theExampleDoesWhatItsPageSays() throws IOException {
-    Matcher shown = Pattern.compile("(?m)^\\$ bin/contractforge (.*)\\n((?:[^$`\\n].*\\n)*)").matcher(Files.readString(Path.of(EXAMPLE, "README.md")));
+    Matcher shown =
+        Pattern.compile("(?m)^\\$ bin/contractforge (.*)\\n((?:[^$`\\n].*\\n)*)")
+            .matcher(Files.readString(Path.of(EXAMPLE, "README.md")));
     int commands = 0;
     for (; shown.find(); commands++) {
       String line = shown.group(1).replace("examples/orders", EXAMPLE);
@@ -75,12 +89,18 @@ class CommandLineTest {
 
   @Test
   void aFailedRunGivesOneMessageAndExitOneAndItsResultAsJson() throws IOException {
-    Answer answer = call("run", contract("source: absent.csv\ntarget_table: t"), "--format", "JSON");
+    Answer answer =
+        call("run", contract("source: absent.csv\ntarget_table: t"), "--format", "JSON");
 
     assertThat(answer.exit()).isEqualTo(1);
-    assertThat(answer.err()).hasLineCount(1).startsWith("error: No file matches " + folder.resolve("absent.csv"));
+    assertThat(answer.err())
+        .hasLineCount(1)
+        .startsWith("error: No file matches " + folder.resolve("absent.csv"));
     assertThat(answer.json().path("status").asText()).isEqualTo("FAILED");
-    assertThat(answer.json().fieldNames()).toIterable().contains("run_id", "rows_written", "stage_durations", "watermark_current", "framework_version");
+    assertThat(answer.json().fieldNames())
+        .toIterable()
+        .contains(
+            "run_id", "rows_written", "stage_durations", "watermark_current", "framework_version");
   }
 
   @Test
@@ -92,9 +112,16 @@ class CommandLineTest {
 
     assertThat(List.of(run.exit(), validate.exit())).containsOnly(1);
     assertThat(run.json().at("/problems/0/line").asInt()).isEqualTo(3);
-    assertThat(validate.out().lines()).containsExactly(
-        file + ":3:1: error UNKNOWN_FIELD Unknown field 'mod'. Did you mean 'mode'?", "OK " + EXAMPLE + " (1 contract(s))");
-    assertThat(feed("", "validate", file, EXAMPLE, "--format", "json").json().path("succeeded").asInt()).isEqualTo(1);
+    assertThat(validate.out().lines())
+        .containsExactly(
+            file + ":3:1: error UNKNOWN_FIELD Unknown field 'mod'. Did you mean 'mode'?",
+            "OK " + EXAMPLE + " (1 contract(s))");
+    assertThat(
+            feed("", "validate", file, EXAMPLE, "--format", "json")
+                .json()
+                .path("succeeded")
+                .asInt())
+        .isEqualTo(1);
     assertThat(folder.resolve("w")).doesNotExist();
   }
 
@@ -108,12 +135,16 @@ class CommandLineTest {
 
   @Test
   void sqlKeepsEveryValueInJsonAndKeepsTextTextInCsvAndTables() {
-    String query = "SELECT 1 AS a, NULL AS a, 0.00000010 AS d, TIMESTAMP'2031-03-02 08:00:00.000001' AS t, array(named_struct('m', map(1, X'0F'))) AS n";
-    String odd = "SELECT '=cmd()' AS `@f`, -1 AS n, 'a,\"b\"' AS q, '' AS e, string(NULL) AS z, concat('x', char(27), '\\n') AS c";
+    String query =
+        "SELECT 1 AS a, NULL AS a, 0.00000010 AS d, TIMESTAMP'2031-03-02 08:00:00.000001' AS t, array(named_struct('m', map(1, X'0F'))) AS n";
+    String odd =
+        "SELECT '=cmd()' AS `@f`, -1 AS n, 'a,\"b\"' AS q, '' AS e, string(NULL) AS z, concat('x', char(27), '\\n') AS c";
 
     assertThat(call("sql", query, "--format", "json").out())
-        .isEqualToIgnoringWhitespace("[{\"a\":1,\"a_2\":null,\"d\":0.00000010,\"t\":\"2031-03-02T08:00:00.000001Z\",\"n\":[{\"m\":{\"1\":\"0f\"}}]}]");
-    assertThat(call("sql", odd, "--format", "csv").out()).startsWith("'@f,n,q,e,z,c\n'=cmd(),-1,\"a,\"\"b\"\"\",\"\",,");
+        .isEqualToIgnoringWhitespace(
+            "[{\"a\":1,\"a_2\":null,\"d\":0.00000010,\"t\":\"2031-03-02T08:00:00.000001Z\",\"n\":[{\"m\":{\"1\":\"0f\"}}]}]");
+    assertThat(call("sql", odd, "--format", "csv").out())
+        .startsWith("'@f,n,q,e,z,c\n'=cmd(),-1,\"a,\"\"b\"\"\",\"\",,");
     assertThat(call("sql", odd).out()).hasLineCount(3).doesNotContain("\033");
   }
 
@@ -127,17 +158,30 @@ class CommandLineTest {
 
   @Test
   void theJsonShellAnswersEachLineWithOne() {
-    Answer shell = feed("[\"sql\", \"SELECT 'é' AS a\", \"--format\", \"csv\"]\nnonsense\n[\"shell\"]\n", "shell", "--json", "--warehouse", folder.toString());
+    Answer shell =
+        feed(
+            "[\"sql\", \"SELECT 'é' AS a\", \"--format\", \"csv\"]\nnonsense\n[\"shell\"]\n",
+            "shell",
+            "--json",
+            "--warehouse",
+            folder.toString());
 
-    assertThat(shell.out().lines()).satisfiesExactly(
-        line -> assertThat(line).isEqualTo("{\"exit\":0,\"stdout\":\"a\\né\\n\",\"stderr\":\"\"}"),
-        line -> assertThat(line).startsWith("{\"exit\":2,").contains("JSON array"),
-        line -> assertThat(line).startsWith("{\"exit\":2,"));
+    assertThat(shell.out().lines())
+        .satisfiesExactly(
+            line ->
+                assertThat(line).isEqualTo("{\"exit\":0,\"stdout\":\"a\\né\\n\",\"stderr\":\"\"}"),
+            line -> assertThat(line).startsWith("{\"exit\":2,").contains("JSON array"),
+            line -> assertThat(line).startsWith("{\"exit\":2,"));
   }
 
   @Test
   void theShellTakesBareSqlAndRemembersItsViews() {
-    Answer shell = feed("create temp view v as select 'it''s' as a\nsql \"select a from v\" --format csv\nrun absent\nexit\nrun absent\n", "shell", "--warehouse", folder.toString());
+    Answer shell =
+        feed(
+            "create temp view v as select 'it''s' as a\nsql \"select a from v\" --format csv\nrun absent\nexit\nrun absent\n",
+            "shell",
+            "--warehouse",
+            folder.toString());
 
     assertThat(shell.out()).isEqualTo("OK\na\nit's\n");
     assertThat(shell.err()).hasLineCount(1);
@@ -147,10 +191,18 @@ class CommandLineTest {
   @ParameterizedTest
   @CsvSource({"va, validate", "run --dr, --dry-run", "run ../examples/, ../examples/orders/"})
   void theShellCompletesCommandsOptionsAndFiles(String line, String expected) {
-    Console silent = new Console(InputStream.nullInputStream(), new PrintWriter(Writer.nullWriter()), new PrintWriter(Writer.nullWriter()), false);
+    Console silent =
+        new Console(
+            InputStream.nullInputStream(),
+            new PrintWriter(Writer.nullWriter()),
+            new PrintWriter(Writer.nullWriter()),
+            false);
     List<Candidate> candidates = new ArrayList<>();
 
-    new Prompt(new Commands(FORGES, new SparkOptions()), silent).complete(new DefaultParser().parse(line, line.length(), Parser.ParseContext.COMPLETE), candidates);
+    new Prompt(new Commands(FORGES, new SparkOptions()), silent)
+        .complete(
+            new DefaultParser().parse(line, line.length(), Parser.ParseContext.COMPLETE),
+            candidates);
 
     assertThat(candidates).extracting(Candidate::value).contains(expected);
   }

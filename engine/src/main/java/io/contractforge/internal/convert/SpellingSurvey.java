@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds how a column of text spells its numbers or dates, from all of its values. It takes a pass
- * over the source, so a run asks only after a value failed to read in plain spelling.
+ * over the source, so a run asks only when it has reason to doubt plain spelling.
  *
  * @param rows the rows as they were when the column was converted
  */
@@ -47,8 +47,12 @@ public record SpellingSurvey(
         : Optional.empty();
   }
 
-  /** Runs the surveys, in one pass for those that share their rows. */
-  public static <K> Map<K, Spelling> run(Map<K, SpellingSurvey> surveys) {
+  /**
+   * Runs the surveys, in one pass for those that share their rows.
+   *
+   * @param regional whether the source gives reason to doubt that 1.234 is a fraction
+   */
+  public static <K> Map<K, Spelling> run(Map<K, SpellingSurvey> surveys, boolean regional) {
     Map<Dataset<Row>, List<Map.Entry<K, SpellingSurvey>>> byRows =
         surveys.entrySet().stream().collect(groupingBy(entry -> entry.getValue().rows()));
     Map<K, Spelling> found = new HashMap<>();
@@ -69,7 +73,9 @@ public record SpellingSurvey(
                 own.get(i).getKey(),
                 bits.isNullAt(2 * i)
                     ? Spelling.PLAIN
-                    : own.get(i).getValue().decide(bits.getInt(2 * i), bits.getInt(2 * i + 1)));
+                    : own.get(i)
+                        .getValue()
+                        .decide(bits.getInt(2 * i), bits.getInt(2 * i + 1), regional));
           }
         });
     return found;
@@ -105,10 +111,11 @@ public record SpellingSurvey(
         .apply(text);
   }
 
-  private Spelling decide(int inAll, int inAny) {
+  private Spelling decide(int inAll, int inAny, boolean regional) {
     boolean american = (inAll & Spelling.AMERICAN.bit()) != 0;
     boolean european = (inAll & Spelling.EUROPEAN.bit()) != 0;
-    if ((inAll & Spelling.PLAIN.bit()) != 0 || (!american && !european)) {
+    boolean doubtful = regional && canMislead() && european && (inAll & TextReader.AGREED) == 0;
+    if (((inAll & Spelling.PLAIN.bit()) != 0 && !doubtful) || (!american && !european)) {
       return Spelling.PLAIN;
     }
     if (american != european || (inAll & TextReader.AGREED) != 0 || Columns.isWhole(type)) {
@@ -121,7 +128,7 @@ public record SpellingSurvey(
     throw new RunFailure(
         RunFailure.Kind.SOURCE,
         type instanceof NumericType
-            ? "Column '%s' is ambiguous: its commas may mark thousands or decimals. Set 'source.options.locale', such as en-US or de-DE."
+            ? "Column '%s' is ambiguous: its dots or commas may mark thousands or decimals. Set 'source.options.locale', such as en-US or de-DE."
                 .formatted(column)
             : "Column '%s' is ambiguous: its dates may start with the day or with the month. Set 'source.options.%s' (such as dd/MM/yyyy), or 'locale'."
                 .formatted(column, option()));

@@ -61,15 +61,17 @@ record Inspection(
     Map<String, Spelling> spellings = new HashMap<>();
     while (true) {
       Inspected inspected = inspect(rows, source, spellings);
+      boolean regional = source.isRegional() || spellings.containsValue(Spelling.EUROPEAN);
       Map<String, SpellingSurvey> open = new HashMap<>();
       for (Fault fault : inspected.checks().batch().faults()) {
         if (fault.survey() != null
             && !spellings.containsKey(fault.carrier())
-            && inspected.profile().misfits(fault) > 0) {
+            && (inspected.profile().misfits(fault) > 0
+                || (regional && fault.survey().canMislead()))) {
           open.put(fault.carrier(), fault.survey());
         }
       }
-      Map<String, Spelling> found = SpellingSurvey.run(open);
+      Map<String, Spelling> found = SpellingSurvey.run(open, regional);
       spellings.putAll(found);
       found.values().removeIf(Spelling.PLAIN::equals);
       if (found.isEmpty()) {

@@ -55,7 +55,7 @@ final class Widths {
   static boolean mayFit(DataType inferred, DataType target) {
     return (inferred instanceof LongType
             && (target instanceof NumericType || target instanceof StringType))
-        || (inferred instanceof DoubleType && target instanceof DecimalType)
+        || (inferred instanceof DoubleType && target instanceof NumericType)
         || (inferred instanceof DateType && target instanceof TimestampType);
   }
 

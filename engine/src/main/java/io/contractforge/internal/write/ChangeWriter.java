@@ -9,18 +9,13 @@ import io.contractforge.internal.delta.FencedAppend;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.support.Columns;
-import io.contractforge.internal.support.Failures;
-import io.contractforge.internal.support.RunFailure;
 import io.delta.tables.DeltaMergeBuilder;
 import io.delta.tables.DeltaTable;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -38,11 +33,22 @@ record ChangeWriter(SparkSession spark, TableShape shape, long fence) {
   void create(TableName name, Dataset<Row> rows) {
     String view = Columns.HIDDEN + "batch";
     Sessions.rebind(rows, spark).createOrReplaceTempView(view);
-    String statement = "CREATE TABLE " + name.quoted() + " USING delta"
-        + clause("PARTITIONED BY", shape.partitionColumns().stream().map(SqlText::identifier))
-        + clause("CLUSTER BY", shape.clusterColumns().stream().map(SqlText::identifier))
-        + clause("TBLPROPERTIES", shape.properties().entrySet().stream().map(property -> SqlText.literal(property.getKey()) + " = " + SqlText.literal(property.getValue())))
-        + " AS SELECT * FROM " + view;
+    String statement =
+        "CREATE TABLE "
+            + name.quoted()
+            + " USING delta"
+            + clause("PARTITIONED BY", shape.partitionColumns().stream().map(SqlText::identifier))
+            + clause("CLUSTER BY", shape.clusterColumns().stream().map(SqlText::identifier))
+            + clause(
+                "TBLPROPERTIES",
+                shape.properties().entrySet().stream()
+                    .map(
+                        property ->
+                            SqlText.literal(property.getKey())
+                                + " = "
+                                + SqlText.literal(property.getValue())))
+            + " AS SELECT * FROM "
+            + view;
     spark.sql(statement);
   }
 

@@ -160,7 +160,8 @@ public record Committer(
     once.conf().set(DELTA + "write.txnVersion", fence);
     once.conf().set(DELTA + "merge.materializeSource", "none");
     once.conf().set(DELTA + "typeWidening.allowAutomaticWidening", "always");
-    // Where the JVM's zone is not UTC, Delta verifies this list with two Spark jobs on every commit.
+    // Where the JVM's zone is not UTC, Delta verifies this list with two Spark jobs on every
+    // commit.
     once.conf().set(DELTA + "allFilesInCrc.enabled", false);
     ChangeWriter writer = new ChangeWriter(once, shape, fence);
     Sessions.within(

@@ -10,8 +10,10 @@ import java.io.Reader;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -21,8 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads CSV. Each file has its own charset, delimiter and header; columns match by name. */
 record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
-  /** The rows of one file that held no data. A file that is read twice reports the same twice. */
-  private record Skipped(int file, long blank, long headers) implements Serializable {}
+  private static final Pattern TOTALS =
+      Pattern.compile("(?i)\\s*((grand )?totals?|sum|summe|gesamt)\\s*:?\\s*");
+
+  /**
+   * The rows of one file that held no data, and the place of a last row that looks like totals. A
+   * file that is read twice reports the same twice.
+   */
+  private record Skipped(int file, long blank, long headers, @Nullable String totalsAt)
+      implements Serializable {}
 
   private record Layout(TextFile source, CsvDialect dialect, CsvHeader header)
       implements Serializable {}
@@ -49,6 +58,7 @@ record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
       return new FileScan.Records<>() {
         private long blank;
         private long headers;
+        private @Nullable Line last;
 
         @Override
         public @Nullable Line next() throws IOException {
@@ -58,11 +68,18 @@ record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
             } else if (header.isRepeatedBy(row.cells())) {
               headers++;
             } else {
+              last = row;
               return row;
             }
           }
-          if (blank + headers > 0) {
-            skipped.add(new Skipped(source().file().index(), blank, headers));
+          String totalsAt =
+              last != null
+                      && last.cells().size() > 1
+                      && TOTALS.matcher(last.cells().get(0)).matches()
+                  ? source().file().name() + ":" + last.number()
+                  : null;
+          if (blank + headers > 0 || totalsAt != null) {
+            skipped.add(new Skipped(source().file().index(), blank, headers, totalsAt));
           }
           return null;
         }
@@ -102,6 +119,9 @@ record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
         shape
             .batch(rows, files, request)
             .withAfterRead(() -> report(Set.copyOf(skipped.value()), request));
+    if (layouts.stream().anyMatch(layout -> layout.dialect().delimiter().equals(";"))) {
+      batch = batch.asRegional();
+    }
     return options.inferSchema() && !declared
         ? batch.withInferredTypes(infer(rows, shape.columns()))
         : batch;
@@ -161,7 +181,7 @@ record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
       int target = part.targets().get(i);
       String cell = line.cells().get(i);
       if (target >= 0) {
-        values[target] = options.valueOf(cell);
+        values[target] = options.valueOf(cell, part.layout().header().spaced());
       } else if (part.layout().header().names().get(i).isEmpty() && !cell.isBlank()) {
         return shape.malformed(
             file, line.number(), String.join(part.layout().dialect().delimiter(), line.cells()));
@@ -191,6 +211,15 @@ record CsvFormat(@Nullable String usualDelimiter) implements FileFormat {
   private static void report(Set<Skipped> skipped, SourceRequest request) {
     long headers = skipped.stream().mapToLong(Skipped::headers).sum();
     request.metric("blank_rows_skipped", skipped.stream().mapToLong(Skipped::blank).sum());
+    skipped.stream()
+        .map(Skipped::totalsAt)
+        .filter(Objects::nonNull)
+        .sorted()
+        .forEach(
+            place ->
+                request.warn(
+                    place
+                        + " looks like a totals row, and is read as data. If it is one, leave it out with 'filter_expression'."));
     if (headers > 0) {
       request.metric("repeated_headers_skipped", headers);
       request.warn("%d row(s) repeat their file's header, and were skipped.".formatted(headers));

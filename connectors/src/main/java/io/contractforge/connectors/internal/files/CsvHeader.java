@@ -18,8 +18,18 @@ import java.util.stream.IntStream;
  * @param line the line of the table's first row
  * @param cells that row if it is a header, and otherwise none
  * @param names a name for each cell of a row; empty for a column that has no name and no values
+ * @param spaced whether the header has a space after every delimiter
  */
-record CsvHeader(long line, List<String> cells, List<String> names) implements Serializable {
+record CsvHeader(long line, List<String> cells, List<String> names, boolean spaced)
+    implements Serializable {
+  CsvHeader(long line, List<String> cells, List<String> names) {
+    this(
+        line,
+        cells,
+        names,
+        cells.size() > 1 && cells.stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
+  }
+
   private static final int MOST_TITLE_ROWS = 30;
   private static final Pattern DATA =
       Pattern.compile("[-+]?[.,]?\\d[\\d.,]*|\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}([T ]\\d.*)?");

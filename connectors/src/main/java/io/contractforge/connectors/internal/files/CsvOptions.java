@@ -2,6 +2,7 @@ package io.contractforge.connectors.internal.files;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ record CsvOptions(
     @Nullable Boolean header,
     int skipRows,
     String nullValue,
-    boolean trimStart,
+    @Nullable Boolean trimStart,
     boolean trimEnd,
     boolean inferSchema)
     implements Serializable {
@@ -55,13 +56,14 @@ record CsvOptions(
         options.flag("header").orElse(null),
         options.count("skipRows").orElse(0),
         options.text("nullValue").orElse(""),
-        options.isOn("ignoreLeadingWhiteSpace"),
+        options.flag("ignoreLeadingWhiteSpace").orElse(null),
         options.isOn("ignoreTrailingWhiteSpace"),
         options.isOn("inferSchema"));
   }
 
-  @Nullable String valueOf(String cell) {
-    String start = trimStart ? cell.stripLeading() : cell;
+  /** {@code spaced} says that the file puts a space after each delimiter. */
+  @Nullable String valueOf(String cell, boolean spaced) {
+    String start = Objects.requireNonNullElse(trimStart, spaced) ? cell.stripLeading() : cell;
     String value = trimEnd ? start.stripTrailing() : start;
     return value.isEmpty() || value.equals(nullValue) ? null : value;
   }

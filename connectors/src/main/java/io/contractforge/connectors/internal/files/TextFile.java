@@ -40,11 +40,9 @@ record TextFile(InputFile file, String charset) implements Serializable {
         Options.of(request.source()).charset().orElseGet(() -> detect(bytes, whole, file, request));
     request.metric("encoding", charset.name());
     String text = new String(bytes, charset);
-    if (text.indexOf('\0') >= 0
-        && !text.replace("\0", "").isBlank()
-        && text.chars().limit(512).anyMatch(c -> c == 0)) {
+    if (text.chars().limit(512).anyMatch(c -> c == 0)) {
       throw new SourceException(
-          "%s is not %s text. If it is a workbook, an archive or Parquet, convert it or correct the source's type; if it is text, set 'source.options.encoding'."
+          "%s has NUL bytes, so it is not %s text. If it is a workbook, an archive or Parquet, convert it or correct the source's type; if it is text, set 'source.options.encoding'."
               .formatted(file.name(), charset.name()));
     }
     return new Sample(
