@@ -46,6 +46,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -100,12 +101,18 @@ public final class KernelTable {
 
   /** The rows whose text columns have these values. A table that does not exist has none. */
   public List<org.apache.spark.sql.Row> read(Map<String, String> where) {
-    return latest().map(snapshot -> scan(snapshot, where, file -> {})).orElse(List.of());
+    return latest().stream()
+        .flatMap(snapshot -> scan(snapshot, where, file -> {}).stream())
+        .filter(
+            row ->
+                where.entrySet().stream()
+                    .allMatch(term -> holds(row, term.getKey(), term.getValue())))
+        .toList();
   }
 
   /**
-   * Replaces the rows whose {@code column} holds {@code value}, which must fill files of their own.
-   * If another writer replaces them first, {@code change} is applied again to what that one left.
+   * Replaces the rows whose {@code column} holds {@code value}. If another writer replaces them
+   * first, {@code change} is applied again to what that one left.
    */
   public void replace(
       String column, String value, UnaryOperator<List<org.apache.spark.sql.Row>> change) {
@@ -121,7 +128,14 @@ public final class KernelTable {
                 .buildUpdateTableTransaction(WRITER, Operation.WRITE)
                 .withTransactionId(value, snapshot.getVersion() + 1)
                 .build(engine);
-        actions.addAll(write(transaction, change.apply(rows)));
+        List<org.apache.spark.sql.Row> changed =
+            change.apply(rows.stream().filter(row -> holds(row, column, value)).toList());
+        actions.addAll(
+            write(
+                transaction,
+                Stream.concat(
+                        changed.stream(), rows.stream().filter(row -> !holds(row, column, value)))
+                    .toList()));
         commit(transaction, actions);
         return;
       } catch (ConcurrentWriteException e) {
@@ -270,6 +284,7 @@ public final class KernelTable {
     }
   }
 
+  /** Every row of the files that may hold these values. */
   private List<org.apache.spark.sql.Row> scan(
       Snapshot snapshot, Map<String, String> where, Consumer<Row> eachFile) {
     ScanBuilder builder = snapshot.getScanBuilder();
@@ -291,12 +306,11 @@ public final class KernelTable {
         readFile(state, file, rows);
       }
     }
-    rows.removeIf(
-        row ->
-            where.entrySet().stream()
-                .anyMatch(
-                    term -> !term.getValue().equals(row.get(columns.indexOf(term.getKey())))));
     return rows;
+  }
+
+  private boolean holds(org.apache.spark.sql.Row row, String column, String value) {
+    return value.equals(row.get(columns.indexOf(column)));
   }
 
   private void readFile(Row state, Row file, List<org.apache.spark.sql.Row> rows) {

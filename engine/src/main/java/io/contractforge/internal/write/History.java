@@ -44,6 +44,8 @@ final class History {
   private static final String STORED = Columns.HIDDEN + "stored";
   private static final String OLD_TO = Columns.HIDDEN + "old_to";
   private static final String VALUES = Columns.HIDDEN + "values";
+  private static final String NEXT = Columns.HIDDEN + "next";
+  private static final String NEXT_STORED = Columns.HIDDEN + "next_stored";
   private static final String LATE = Columns.HIDDEN + "late";
   private static final String KEPT = Columns.HIDDEN + "kept";
 
@@ -199,8 +201,18 @@ final class History {
 
   /** The new versions, and the stored ones that a new one cuts short. */
   private Dataset<Row> diff(Dataset<Row> versions) {
-    Column next = lead(col(VALUES), 1).over(inOrder);
-    Column ends = lead(col(FROM), 1).over(inOrder);
+    // Named once, since Spark would compute a window again for each column that mentions it.
+    Dataset<Row> paired =
+        versions.withColumns(
+            Map.of(
+                NEXT,
+                lead(col(VALUES), 1).over(inOrder),
+                TO,
+                lead(col(FROM), 1).over(inOrder),
+                NEXT_STORED,
+                lead(col(STORED), 1).over(inOrder)));
+    Column next = col(NEXT);
+    Column ends = col(TO);
     Column[] changed =
         IntStream.range(0, compared.size())
             .mapToObj(
@@ -209,19 +221,18 @@ final class History {
                         not(col(VALUES).getField("_" + i).eqNullSafe(next.getField("_" + i))),
                         compared.get(i).name()))
             .toArray(Column[]::new);
-    Column cutShort =
-        not(lead(col(STORED), 1).over(inOrder)).and(col(OLD_TO).isNull().or(col(OLD_TO).gt(ends)));
+    Column cutShort = not(col(NEXT_STORED)).and(col(OLD_TO).isNull().or(col(OLD_TO).gt(ends)));
     Stream<Column> computed =
         Stream.of(
             col(FROM),
-            ends.as(TO),
+            ends,
             when(ends.isNotNull(), concat_ws(",", changed)).as(CHANGED),
             col(OLD_TO),
             col(LATE),
             when(not(col(STORED)), Action.INSERT.value())
                 .when(cutShort, Action.UPDATE.value())
                 .as(Action.COLUMN));
-    return versions
+    return paired
         .select(
             Stream.concat(Stream.of(Columns.named(input.columns())), computed)
                 .toArray(Column[]::new))
