@@ -93,6 +93,12 @@ class FileSourceTest {
   }
 
   @Test
+  void skippedRowsAreCounted() {
+    assertThat(table.csv("a,b", "1,2", "", ",", "a,b").dryRun().toMap().get("source").toString())
+        .contains("blank_rows_skipped=2", "repeated_headers_skipped=1");
+  }
+
+  @Test
   void aTotalsRowGivesAWarning() {
     assertThat(table.csv("city,n", "Oslo,1", "Total,1").dryRun().warnings())
         .singleElement()

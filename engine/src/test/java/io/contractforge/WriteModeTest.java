@@ -56,6 +56,14 @@ class WriteModeTest {
   }
 
   @Test
+  void clusteringFollowsTheContractEvenToAColumnThatTheBatchAdds() {
+    table.contract("cluster_columns: [id]").load("id", "1");
+    table.contract("cluster_columns: [V, id]").load("id,v", "2,b");
+
+    assertThat(table.latest().orElseThrow().clusterColumns()).containsExactly("v", "id");
+  }
+
+  @Test
   void overwriteWhoseRowsAreAllHeldCountsAsEmpty() {
     table
         .contract("mode: overwrite\non_quality_fail: quarantine\nquality_rules: {not_null: [v]}")

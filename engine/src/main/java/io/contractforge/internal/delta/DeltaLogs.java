@@ -50,7 +50,10 @@ public final class DeltaLogs {
                     CollectionConverters.asJava(snapshot.metadata().partitionColumns()),
                     ClusteredTableUtils.isSupported(snapshot.protocol())
                         ? CollectionConverters.asJava(
-                            ClusteringColumnInfo.extractLogicalNames(snapshot))
+                                ClusteringColumnInfo.extractLogicalNames(snapshot))
+                            .stream()
+                            .map(DeltaLogs::unquoted)
+                            .toList()
                         : List.of(),
                     Map.copyOf(CollectionConverters.asJava(snapshot.getProperties())),
                     fenceOf(snapshot)));
@@ -103,6 +106,12 @@ public final class DeltaLogs {
             .flatMap(checksum -> OptionConverters.toJava(checksum.setTransactions()))
             .orElseGet(snapshot::setTransactions);
     return fenceIn(CollectionConverters.asJava(transactions)).orElse(0L);
+  }
+
+  private static String unquoted(String column) {
+    return column.matches("`([^`]|``)*`")
+        ? column.substring(1, column.length() - 1).replace("``", "`")
+        : column;
   }
 
   private static Optional<Long> fenceIn(List<? extends Action> actions) {

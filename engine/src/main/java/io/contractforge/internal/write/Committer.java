@@ -1,6 +1,7 @@
 package io.contractforge.internal.write;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.contractforge.contract.internal.field.SqlText;
 import io.contractforge.contract.internal.model.TableName;
@@ -25,8 +26,6 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
-import org.apache.spark.sql.connector.expressions.Expressions;
-import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -119,11 +118,15 @@ public record Committer(
     if (!clusters.equals(table.clusterColumns())
         && table.partitionColumns().isEmpty()
         && List.of(table.schema().fieldNames()).containsAll(clusters)) {
-      alter(
-          TableChange.clusterBy(
-              clusters.stream()
-                  .map(column -> Expressions.column(SqlText.identifier(column)))
-                  .toArray(NamedReference[]::new)));
+      spark.sql(
+          "ALTER TABLE %s CLUSTER BY %s"
+              .formatted(
+                  name.quoted(),
+                  clusters.isEmpty()
+                      ? "NONE"
+                      : clusters.stream()
+                          .map(SqlText::identifier)
+                          .collect(joining(", ", "(", ")"))));
     }
   }
 
@@ -134,8 +137,7 @@ public record Committer(
     } catch (AnalysisException e) {
       throw new RunFailure(
           RunFailure.Kind.LAYOUT,
-          "Delta refuses the contract's 'delta_properties' or 'cluster_columns'. "
-              + Failures.message(e),
+          "Delta refuses the contract's 'delta_properties'. " + Failures.message(e),
           e);
     }
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -51,9 +52,11 @@ final class FileScan {
     Broadcast<SerializableConfiguration> hadoop =
         context.broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
     List<List<P>> tasks = pack(parts, context.defaultParallelism());
+    // The parts travel in the closure. An accumulator in a partition's data would never report
+    // back.
     return context
-        .parallelize(tasks, Math.max(1, tasks.size()))
-        .flatMap(List::iterator)
+        .parallelize(IntStream.range(0, tasks.size()).boxed().toList(), Math.max(1, tasks.size()))
+        .flatMap(task -> tasks.get(task).iterator())
         .flatMap(part -> new Cursor<>(part, mapper, hadoop.value().value()));
   }
 
