@@ -29,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <test.heap>3g</test.heap>
     <spark.version>4.1.4</spark.version>
     <delta.version>4.4.1</delta.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
@@ -132,7 +133,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- A zone far from UTC and a Turkish locale bring out code that leans on the machine's. -->
-            <argLine>@${maven.multiModuleProjectDirectory}/bin/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Pacific/Auckland -Duser.language=tr -Duser.country=TR</argLine>
+            <argLine>@${maven.multiModuleProjectDirectory}/bin/jvm.options -Xmx${test.heap} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Pacific/Auckland -Duser.language=tr -Duser.country=TR</argLine>
             <trimStackTrace>false</trimStackTrace>
           </configuration>
         </plugin>
@@ -141,6 +142,33 @@
   </build>
 
   <profiles>
+    <!-- Also builds the archive and the Spark jar in dist/target, and checks the Javadoc of the API. -->
+    <profile>
+      <id>release</id>
+      <modules>
+        <module>dist</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The launcher's build. It has its own folder, so that its classes never pass for checked ones. -->
     <profile>
       <id>launcher</id>
@@ -172,6 +200,10 @@
             <version>3.5.1</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/*/src/main/java/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                 </googleJavaFormat>

@@ -11,6 +11,11 @@
   <artifactId>contractforge-connectors</artifactId>
   <description>The built-in sources.</description>
 
+  <properties>
+    <!-- Connectors have no API of their own. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.contractforge</groupId>

@@ -11,6 +11,11 @@
   <artifactId>contractforge-contract</artifactId>
   <description>What a contract means: model, parsing and validation. No Spark.</description>
 
+  <properties>
+    <!-- No contract, however malformed, may need more. -->
+    <test.heap>256m</test.heap>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.snakeyaml</groupId>

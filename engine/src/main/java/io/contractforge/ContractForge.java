@@ -2,21 +2,26 @@ package io.contractforge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.contractforge.contract.ContractBundle;
 import io.contractforge.contract.IngestionPlan;
 import io.contractforge.contract.InvalidContractException;
 import io.contractforge.contract.Position;
+import io.contractforge.contract.Preset;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.parse.Loader;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.delta.Sessions;
-import io.contractforge.internal.run.Registry;
+import io.contractforge.internal.plugin.Registry;
 import io.contractforge.internal.run.Run;
 import io.contractforge.internal.run.RunRequest;
 import io.contractforge.internal.warehouse.EmbeddedSpark;
 import io.contractforge.internal.warehouse.Warehouse;
 import io.contractforge.result.RunResult;
 import io.contractforge.result.RunStatus;
+import io.contractforge.spi.CustomWriteMode;
 import io.contractforge.spi.QualityRule;
+import io.contractforge.spi.SecretProvider;
 import io.contractforge.spi.SourceResolver;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -43,7 +49,8 @@ import org.jspecify.annotations.Nullable;
  * one Spark, which runs until the process ends or {@code spark().stop()} is called.
  */
 public final class ContractForge {
-  private final String location;
+  private final @Nullable String location;
+  private final @Nullable String environment;
   private final @Nullable SparkSession callersSession;
   private final @Nullable String master;
   private final Map<String, String> settings;
@@ -55,10 +62,9 @@ public final class ContractForge {
     callersSession = builder.session;
     master = builder.master;
     settings = Map.copyOf(builder.settings);
-    ClassLoader loader =
-        Objects.requireNonNullElse(
-            Thread.currentThread().getContextClassLoader(), ContractForge.class.getClassLoader());
-    registry = new Registry(loader, builder.resolvers, builder.rules);
+    environment = builder.environment;
+    registry = new Registry();
+    builder.plugins.forEach(plugin -> plugin.accept(registry));
   }
 
   /** Returns a builder. */
@@ -95,7 +101,23 @@ public final class ContractForge {
 
   /** As {@link #buildPlan(Path)}, with values for {@code ${name}}. */
   public IngestionPlan buildPlan(Path contract, Map<String, String> parameters) {
-    List<IngestionPlan> plans = buildPlans(contract, parameters);
+    return loadContractBundle(contract, parameters);
+  }
+
+  /**
+   * Loads a contract with its sibling files, presets, project and environment, without starting
+   * Spark.
+   *
+   * @param bundle any of its files, their base name, or a folder that holds one bundle
+   * @throws InvalidContractException with every problem that it has, or if it holds several
+   *     contracts
+   */
+  public ContractBundle loadContractBundle(Path bundle) {
+    return loadContractBundle(bundle, Map.of());
+  }
+
+  private ContractBundle loadContractBundle(Path contract, Map<String, String> parameters) {
+    List<Plan> plans = new Loader(registry, parameters, environment).load(contract);
     if (plans.size() > 1) {
       throw Problems.fatal(
           ProblemCode.INVALID_VALUE,
@@ -112,7 +134,7 @@ public final class ContractForge {
    * @throws InvalidContractException with the problems of them all
    */
   public List<IngestionPlan> buildPlans(Path contracts, Map<String, String> parameters) {
-    return List.copyOf(Plan.load(contracts, parameters, registry));
+    return List.copyOf(new Loader(registry, parameters, environment).load(contracts));
   }
 
   /**
@@ -147,6 +169,18 @@ public final class ContractForge {
     return ingestPlan(plan, RunOptions.defaults());
   }
 
+  /** Loads a bundle and runs it, as {@link #ingestPlan(IngestionPlan)} does. */
+  public RunResult ingestBundle(Path bundle) {
+    return ingestBundle(loadContractBundle(bundle));
+  }
+
+  /**
+   * Runs a bundle. It is a plan, so {@link #ingestPlan(IngestionPlan, RunOptions)} takes it too.
+   */
+  public RunResult ingestBundle(ContractBundle bundle) {
+    return ingestPlan(bundle);
+  }
+
   /** As {@link #ingestPlan(IngestionPlan)}, with options. */
   public RunResult ingestPlan(IngestionPlan plan, RunOptions options) {
     if (!(plan instanceof Plan own)) {
@@ -161,7 +195,7 @@ public final class ContractForge {
    */
   public SparkSession spark() {
     SparkSession spark = callersSession == null ? embedded() : Sessions.copy(callersSession);
-    new Warehouse(location, spark).attach(spark);
+    warehouse(Optional.empty(), spark).attach(spark);
     return spark;
   }
 
@@ -169,14 +203,34 @@ public final class ContractForge {
     Plan.Bound bound = plan.bind(options.parameters, registry);
     SparkSession spark = callersSession == null ? embedded() : callersSession;
     RunRequest request =
-        new RunRequest(rows, options.dryRun, options.explainMode, options.ignoreGuards);
-    RunResult result = Run.execute(request, bound, spark, new Warehouse(location, spark), registry);
+        new RunRequest(
+            plan,
+            options.parameters,
+            rows,
+            options.hooks,
+            options.dryRun,
+            options.explainMode,
+            options.ignoreGuards);
+    RunResult result =
+        Run.execute(request, bound, spark, warehouse(bound.warehouse(), spark), registry);
     if (result.status() == RunStatus.FAILED
         && Objects.requireNonNullElse(
             options.raiseOnFailure, bound.contract().policy().raiseOnFailure())) {
       throw new ContractForgeExecutionException(result);
     }
     return result;
+  }
+
+  private Warehouse warehouse(Optional<String> ofEnvironment, SparkSession spark) {
+    return new Warehouse(
+        Optional.ofNullable(location)
+            .or(() -> ofEnvironment)
+            .or(
+                () ->
+                    Optional.ofNullable(System.getenv("CONTRACTFORGE_WAREHOUSE"))
+                        .filter(value -> !value.isBlank()))
+            .orElse("warehouse"),
+        spark);
   }
 
   private synchronized SparkSession embedded() {
@@ -193,20 +247,17 @@ public final class ContractForge {
    */
   public static final class Builder {
     private final Map<String, String> settings = new LinkedHashMap<>();
-    private final List<SourceResolver> resolvers = new ArrayList<>();
-    private final List<QualityRule> rules = new ArrayList<>();
-    private String warehouse =
-        Optional.ofNullable(System.getenv("CONTRACTFORGE_WAREHOUSE"))
-            .filter(value -> !value.isBlank())
-            .orElse("warehouse");
+    private final List<Consumer<Registry>> plugins = new ArrayList<>();
+    private @Nullable String warehouse;
+    private @Nullable String environment;
     private @Nullable SparkSession session;
     private @Nullable String master;
 
     private Builder() {}
 
     /**
-     * Sets the folder or URI of the tables. The default is {@code CONTRACTFORGE_WAREHOUSE}, else
-     * {@code ./warehouse}.
+     * Sets the folder or URI of the tables. The default is the environment file's, else {@code
+     * CONTRACTFORGE_WAREHOUSE}, else {@code ./warehouse}.
      */
     public Builder warehouse(String location) {
       if (location.isBlank()) {
@@ -237,13 +288,55 @@ public final class ContractForge {
 
     /** Adds a connector. Its names must be new. */
     public Builder registerSourceResolver(SourceResolver resolver) {
-      resolvers.add(resolver);
+      plugins.add(registry -> registry.add(resolver, false));
+      return this;
+    }
+
+    /** Adds a connector in place of any that has one of its names. */
+    public Builder replaceSourceResolver(SourceResolver resolver) {
+      plugins.add(registry -> registry.add(resolver, true));
+      return this;
+    }
+
+    /**
+     * Adds a write mode. Its name must be new; one that a built-in mode has needs {@code custom:}
+     * in contracts.
+     */
+    public Builder registerWriteMode(CustomWriteMode mode) {
+      plugins.add(registry -> registry.add(mode));
+      return this;
+    }
+
+    /** Adds a preset. Its name must be new. */
+    public Builder registerPreset(Preset preset) {
+      plugins.add(registry -> registry.add(preset, false));
+      return this;
+    }
+
+    /** Adds a preset in place of any of its name. */
+    public Builder replacePreset(Preset preset) {
+      plugins.add(registry -> registry.add(preset, true));
+      return this;
+    }
+
+    /** Adds a provider of secrets. Providers are asked in turn, those listed as services first. */
+    public Builder registerSecretProvider(SecretProvider provider) {
+      plugins.add(registry -> registry.add(provider));
+      return this;
+    }
+
+    /**
+     * Chooses among a project's {@code environments}. The default is {@code CONTRACTFORGE_ENV},
+     * else none.
+     */
+    public Builder environment(String name) {
+      environment = name;
       return this;
     }
 
     /** Adds a kind of quality rule. Its type must be new. */
     public Builder registerQualityRule(QualityRule rule) {
-      rules.add(rule);
+      plugins.add(registry -> registry.add(rule));
       return this;
     }
 

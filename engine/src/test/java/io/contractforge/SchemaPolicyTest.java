@@ -6,12 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.evidence.ControlTable;
-import io.contractforge.internal.run.Registry;
 import io.contractforge.internal.schema.SchemaCheck;
 import io.contractforge.internal.schema.SchemaPlan;
 import io.contractforge.result.RunResult;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
@@ -40,9 +37,7 @@ class SchemaPolicyTest {
       """)
   void eachPolicyAcceptsOrRefusesEachDifference(String policy, String batch, String expected) {
     Plan plan = (Plan) table.contract("schema_policy: " + policy).plan();
-    Contract contract =
-        plan.bind(Map.of(), new Registry(getClass().getClassLoader(), List.of(), List.of()))
-            .contract();
+    Contract contract = plan.validated().contract();
 
     SchemaPlan schema =
         SchemaCheck.plan(

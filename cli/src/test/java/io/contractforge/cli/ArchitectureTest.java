@@ -60,19 +60,19 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCommandLineHasNoRulesOfItsOwn() {
+  void theCommandLineReachesARunOnlyThroughTheEntryPoint() {
     noClasses()
         .that()
         .resideInAPackage("io.contractforge.cli..")
         .should()
         .dependOnClassesThat(
-            resideInAnyPackage(
-                    "io.contractforge.contract.internal..", "io.contractforge.internal..")
+            resideInAnyPackage("io.contractforge.internal..")
                 .and(
                     not(
                         resideInAnyPackage(
                             "io.contractforge.internal.support",
-                            "io.contractforge.internal.delta"))))
+                            "io.contractforge.internal.delta",
+                            "io.contractforge.internal.plugin"))))
         .check(CLASSES);
   }
 

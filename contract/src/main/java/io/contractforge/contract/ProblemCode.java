@@ -22,7 +22,7 @@ public enum ProblemCode {
   INVALID_SQL,
   /** Two fields contradict each other. */
   CONFLICT,
-  /** The contract asks for something that this release cannot do. */
+  /** The contract is valid, but this release refuses to run it. */
   UNSUPPORTED,
   /** A field is valid but changes nothing here. */
   NO_EFFECT,

@@ -11,6 +11,11 @@ public interface SourceResolver {
   /** Returns the names that select this connector in {@code source.type}. */
   Set<String> names();
 
+  /** Describes the connector under one of its names. */
+  default ConnectorInfo describe(String name) {
+    return ConnectorInfo.of("custom", "Supplied by " + getClass().getName() + ".");
+  }
+
   /** Checks the connector's own fields. It must not start Spark or open a connection. */
   default void validate(SourceCheck check) {}
 

@@ -67,11 +67,11 @@ abstract class BaseCommand implements Callable<Integer> {
   private int failed(String message, List<Problem> problems) {
     if (owesJson()) {
       console.json(
-          Console.JSON
+          Console.mapper()
               .createObjectNode()
               .put("status", RunStatus.FAILED.name())
               .put("error_message", message)
-              .set("problems", ValidateCommand.json(problems)));
+              .set("problems", CheckCommand.json(problems)));
     }
     return Commands.FAILED;
   }

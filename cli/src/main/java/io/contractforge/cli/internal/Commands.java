@@ -1,6 +1,10 @@
 package io.contractforge.cli.internal;
 
 import io.contractforge.internal.support.Version;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,7 +28,7 @@ record Commands(Forges forges, @Nullable SparkOptions shell) {
   static final class Root {}
 
   int execute(Console console, String... arguments) {
-    CommandLine line = parser(console);
+    CommandLine line = parser(console, arguments.length == 0 ? "" : arguments[0]);
     try {
       if (arguments.length == 0) {
         line.usage(console.err());
@@ -37,14 +41,34 @@ record Commands(Forges forges, @Nullable SparkOptions shell) {
   }
 
   CommandLine parser(Console console) {
-    CommandLine line =
-        new CommandLine(new Root())
-            .addSubcommand(new RunCommand(this, console))
-            .addSubcommand(new ValidateCommand(this, console))
-            .addSubcommand(new SqlCommand(this, console));
+    return parser(console, "");
+  }
+
+  /** Reading a command's annotations takes time, so a line that names one gets only that one. */
+  private CommandLine parser(Console console, String named) {
+    Map<String, Supplier<Object>> all = new LinkedHashMap<>();
+    all.put("run", () -> new RunCommand(this, console));
+    all.put("sql", () -> new SqlCommand(this, console));
+    all.put("validate", () -> new ValidateCommand(this, console));
+    all.put("validate-bundle", () -> new CheckCommand.Bundles(this, console));
+    all.put("validate-project", () -> new CheckCommand.Projects(this, console));
+    all.put("resolve-bundle", () -> new ResolveCommand(this, console));
+    all.put("init", () -> new InitCommand(this, console));
+    all.put("templates", () -> TemplateCommands.group(this, console));
+    all.put("presets", () -> PresetCommands.group(this, console));
+    all.put("connectors", () -> ConnectorCommands.group(this, console));
+    all.put("schema", () -> new EditorCommands.Schema(this, console));
+    all.put("completion", () -> new EditorCommands.Completion(this, console));
     if (shell == null) {
-      line.addSubcommand(new ShellCommand(this, console));
+      all.put("shell", () -> new ShellCommand(this, console));
     }
+    CommandLine line = new CommandLine(new Root());
+    all.forEach(
+        (name, command) -> {
+          if (name.equals(named) || !all.containsKey(named)) {
+            line.addSubcommand(name, command.get());
+          }
+        });
     line.getCommandSpec().version("contractforge " + Version.FRAMEWORK);
     return line.setOut(console.out())
         .setErr(console.err())
@@ -54,6 +78,24 @@ record Commands(Forges forges, @Nullable SparkOptions shell) {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((problem, unused) -> badUsage(problem, console));
+  }
+
+  /** A command that only holds others. */
+  static CommandLine group(String description, String example, Object... members) {
+    CommandLine.Model.CommandSpec group =
+        CommandLine.Model.CommandSpec.create()
+            .addOption(
+                CommandLine.Model.OptionSpec.builder("-h", "--help")
+                    .usageHelp(true)
+                    .description("Show this help.")
+                    .build());
+    group
+        .usageMessage()
+        .description(description)
+        .footer("%nExample:", "  contractforge " + example);
+    CommandLine line = new CommandLine(group);
+    Stream.of(members).forEach(line::addSubcommand);
+    return line;
   }
 
   private static int badUsage(ParameterException problem, Console console) {

@@ -12,12 +12,19 @@ import java.util.function.Supplier;
 
 /** The streams of one command: results go to {@code out}, and all else to {@code err}. */
 record Console(InputStream in, PrintWriter out, PrintWriter err, boolean isTerminal) {
-  static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
-          .enable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
-          .build();
+  /** Loaded on first use, since a command that prints text need not wait for it. */
+  private static final class Mapper {
+    static final ObjectMapper JSON =
+        JsonMapper.builder()
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .enable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
+            .build();
+  }
+
+  static ObjectMapper mapper() {
+    return Mapper.JSON;
+  }
 
   enum Colour {
     RED(31),
@@ -33,7 +40,7 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, boolean isTermi
 
   void json(Object document) {
     try {
-      JSON.writerWithDefaultPrettyPrinter().writeValue(out, document);
+      mapper().writerWithDefaultPrettyPrinter().writeValue(out, document);
       out.println();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

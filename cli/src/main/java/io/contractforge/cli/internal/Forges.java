@@ -24,15 +24,23 @@ final class Forges {
       @Nullable String warehouse,
       @Nullable String master,
       Map<String, String> settings,
-      List<Path> jars) {}
+      List<Path> jars,
+      @Nullable String environment) {
+    Setup in(@Nullable String other) {
+      return new Setup(warehouse, master, settings, jars, other);
+    }
+  }
 
   private final Map<Setup, ContractForge> kept = new LinkedHashMap<>(MOST_KEPT, 0.75f, true);
   private final Map<List<Path>, ClassLoader> loaders = new HashMap<>();
 
-  /** Also makes the setup's jars this thread's, since Spark looks for classes there. */
+  /** Makes these jars this thread's, where plug-ins and Spark's classes are looked for. */
+  void useJars(List<Path> jars) {
+    Thread.currentThread().setContextClassLoader(loaders.computeIfAbsent(jars, Forges::loader));
+  }
+
   ContractForge open(Setup setup) {
-    Thread.currentThread()
-        .setContextClassLoader(loaders.computeIfAbsent(setup.jars(), Forges::loader));
+    useJars(setup.jars());
     ContractForge forge = kept.computeIfAbsent(setup, Forges::build);
     if (kept.size() > MOST_KEPT) {
       kept.remove(kept.keySet().iterator().next());
@@ -47,6 +55,9 @@ final class Forges {
     }
     if (setup.master() != null) {
       builder.master(setup.master());
+    }
+    if (setup.environment() != null) {
+      builder.environment(setup.environment());
     }
     setup.settings().forEach(builder::config);
     if (!setup.jars().isEmpty()) {

@@ -1,5 +1,6 @@
 package io.contractforge.cli.internal;
 
+import io.contractforge.internal.delta.QuickSqlSyntax;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,6 +15,9 @@ public final class Main {
   public static void main(String[] arguments) {
     // Only results may reach stdout, whatever a library or a plug-in prints.
     System.setOut(System.err);
+    if (arguments.length > 1 && arguments[0].matches("validate.*|resolve-bundle|run")) {
+      QuickSqlSyntax.warmUp();
+    }
     Console console =
         new Console(
             System.in,

@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -39,38 +38,16 @@ final class RowPrinter {
       console.out().println("OK");
       return;
     }
-    List<List<String>> lines = new ArrayList<>();
-    lines.add(Stream.of(schema.fieldNames()).map(Console::printable).toList());
-    rows.stream()
-        .limit(MOST_TABLE_ROWS)
-        .forEach(
-            row ->
-                lines.add(
-                    values(row)
-                        .map(
-                            value ->
-                                value.map(RowPrinter::text).map(Console::printable).orElse("NULL"))
-                        .toList()));
-    int[] widths =
-        IntStream.range(0, schema.size())
-            .map(i -> lines.stream().mapToInt(line -> width(line.get(i))).max().orElse(0))
-            .toArray();
-    lines.add(1, IntStream.of(widths).mapToObj("-"::repeat).toList());
-    for (List<String> line : lines) {
-      console
-          .out()
-          .println(
-              IntStream.range(0, widths.length)
-                  .mapToObj(
-                      i -> {
-                        String padding = " ".repeat(widths[i] - width(line.get(i)));
-                        return schema.fields()[i].dataType() instanceof NumericType
-                            ? padding + line.get(i)
-                            : line.get(i) + padding;
-                      })
-                  .collect(joining("  "))
-                  .stripTrailing());
-    }
+    Stream<List<String>> lines =
+        rows.stream()
+            .limit(MOST_TABLE_ROWS)
+            .map(
+                row ->
+                    values(row).map(value -> value.map(RowPrinter::text).orElse("NULL")).toList());
+    TextTable.print(
+        Stream.concat(Stream.of(List.of(schema.fieldNames())), lines).toList(),
+        column -> schema.fields()[column].dataType() instanceof NumericType,
+        console);
     if (rows.size() > MOST_TABLE_ROWS) {
       console.flush();
       console.warning("Only the first 1,000 rows are shown. --format csv or json gives them all.");
@@ -158,13 +135,9 @@ final class RowPrinter {
 
   private static String write(Object value) {
     try {
-      return Console.JSON.writeValueAsString(value);
+      return Console.mapper().writeValueAsString(value);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static int width(String text) {
-    return text.codePoints().map(c -> Math.max(0, org.jline.utils.WCWidth.wcwidth(c))).sum();
   }
 }

@@ -6,8 +6,6 @@ import io.contractforge.contract.IngestionPlan;
 import io.contractforge.result.RunResult;
 import io.contractforge.result.RunStatus;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,11 +24,7 @@ final class RunCommand extends BaseCommand {
   @Parameters(paramLabel = "PATH", description = "A contract file, or a folder that holds one.")
   Path path = Path.of("");
 
-  @Option(
-      names = "--param",
-      paramLabel = "NAME=VALUE",
-      description = "A value for $${NAME} in the contract. May be repeated.")
-  Map<String, String> parameters = new LinkedHashMap<>();
+  @Mixin ContractOptions contracts = new ContractOptions();
 
   @Option(names = "--dry-run", description = "Read and check, but write nothing.")
   boolean dryRun;
@@ -52,8 +46,9 @@ final class RunCommand extends BaseCommand {
 
   @Override
   int execute() {
-    ContractForge forge = commands.forges().open(spark.over(commands.shell()));
-    IngestionPlan plan = forge.buildPlan(path, parameters);
+    ContractForge forge =
+        commands.forges().open(spark.over(commands.shell()).in(contracts.environment));
+    IngestionPlan plan = forge.buildPlan(path, contracts.parameters);
     RunOptions options =
         RunOptions.defaults()
             .raiseOnFailure(false)

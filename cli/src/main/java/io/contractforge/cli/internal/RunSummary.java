@@ -37,7 +37,7 @@ final class RunSummary {
   }
 
   private static Map<String, String> lines(RunResult result) {
-    JsonNode details = Console.JSON.valueToTree(result.toMap());
+    JsonNode details = Console.mapper().valueToTree(result.toMap());
     Map<String, String> lines = new LinkedHashMap<>();
     if (result.status() == RunStatus.SKIPPED) {
       lines.put(
@@ -97,7 +97,7 @@ final class RunSummary {
 
   private static String watermark(String json) {
     try {
-      return Console.JSON
+      return Console.mapper()
           .readTree(json)
           .propertyStream()
           .map(part -> part.getKey() + " = " + part.getValue().path("value").asText())

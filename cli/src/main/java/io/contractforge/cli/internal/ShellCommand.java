@@ -74,7 +74,7 @@ final class ShellCommand extends BaseCommand {
         console
             .out()
             .println(
-                Console.JSON
+                Console.mapper()
                     .createObjectNode()
                     .put("exit", exit)
                     .put("stdout", out.toString())
@@ -86,7 +86,7 @@ final class ShellCommand extends BaseCommand {
 
   private static Optional<String[]> arguments(String line) {
     try {
-      return Optional.of(Console.JSON.readTree(line))
+      return Optional.of(Console.mapper().readTree(line))
           .filter(
               request ->
                   request.isArray()

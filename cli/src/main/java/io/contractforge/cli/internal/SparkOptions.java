@@ -29,11 +29,7 @@ final class SparkOptions {
       description = "A Spark setting. May be repeated.")
   Map<String, String> settings = new LinkedHashMap<>();
 
-  @Option(
-      names = "--jars",
-      paramLabel = "JAR",
-      split = ",",
-      description = "Jars with connectors or quality rules.")
+  @Option(names = "--jars", paramLabel = "JAR", split = ",", description = "Jars with plug-ins.")
   List<Path> jars = new ArrayList<>();
 
   /** These options, over those of the shell that the command runs in. */
@@ -48,6 +44,7 @@ final class SparkOptions {
         Stream.concat(base.jars.stream(), jars.stream())
             .map(Path::toAbsolutePath)
             .distinct()
-            .toList());
+            .toList(),
+        null);
   }
 }

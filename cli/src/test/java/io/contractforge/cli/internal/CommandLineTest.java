@@ -1,15 +1,12 @@
 package io.contractforge.cli.internal;
 
+import static io.contractforge.cli.internal.Answer.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,33 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandLineTest {
-  private static final Forges FORGES = new Forges();
   private static final String EXAMPLE = "../examples/orders";
 
   @TempDir Path folder;
-
-  private record Answer(int exit, String out, String err) {
-    JsonNode json() throws IOException {
-      return Console.JSON
-          .reader()
-          .with(com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .readTree(out);
-    }
-  }
-
-  private static Answer feed(String input, String... arguments) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    Console console =
-        new Console(
-            new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
-            new PrintWriter(out),
-            new PrintWriter(err),
-            false);
-    int exit = new Commands(FORGES, null).execute(console, arguments);
-    assertThat(err.toString()).doesNotContain("\tat ");
-    return new Answer(exit, out.toString(), err.toString());
-  }
 
   private Answer call(String... arguments) {
     return feed(
@@ -199,7 +172,7 @@ class CommandLineTest {
             false);
     List<Candidate> candidates = new ArrayList<>();
 
-    new Prompt(new Commands(FORGES, new SparkOptions()), silent)
+    new Prompt(new Commands(new Forges(), new SparkOptions()), silent)
         .complete(
             new DefaultParser().parse(line, line.length(), Parser.ParseContext.COMPLETE),
             candidates);

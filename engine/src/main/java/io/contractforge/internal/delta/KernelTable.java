@@ -66,10 +66,11 @@ public final class KernelTable {
   /** Rows go in and come out in the order of {@code columns}. The partition column is text. */
   public KernelTable(
       Configuration hadoop,
+      io.delta.storage.LogStore localStore,
       Path path,
       org.apache.spark.sql.types.StructType columns,
       @Nullable String partitionColumn) {
-    this.engine = DefaultEngine.create(hadoop);
+    this.engine = DefaultEngine.create(new KernelFiles(hadoop, localStore));
     this.path = path.toString();
     this.columns = KernelRows.schema(columns);
     this.partitionColumn = partitionColumn;

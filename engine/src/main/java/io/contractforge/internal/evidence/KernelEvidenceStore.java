@@ -44,8 +44,7 @@ public final class KernelEvidenceStore implements EvidenceStore {
   public KernelEvidenceStore(SparkSession spark, Path schema) {
     this.spark = spark;
     this.schema = schema;
-    this.hadoop = new Configuration(spark.sparkContext().hadoopConfiguration());
-    hadoop.setIfUnset("io.delta.kernel.logStore.file.impl", AtomicLocalLogStore.class.getName());
+    this.hadoop = spark.sparkContext().hadoopConfiguration();
   }
 
   @Override
@@ -185,6 +184,10 @@ public final class KernelEvidenceStore implements EvidenceStore {
 
   private KernelTable open(ControlTable table) {
     return new KernelTable(
-        hadoop, new Path(schema, table.tableName()), table.schema(), table.partitionColumn());
+        hadoop,
+        new AtomicLocalLogStore(hadoop),
+        new Path(schema, table.tableName()),
+        table.schema(),
+        table.partitionColumn());
   }
 }

@@ -296,13 +296,26 @@ public final class Batch {
   }
 
   /** A number that no hidden column has yet, the same each time that the steps are repeated. */
-  int nextHiddenNumber() {
+  public int nextHiddenNumber() {
     return (int) fields.keySet().stream().filter(Columns::isHidden).count();
   }
 
   /** The batch with other rows, which have its columns and perhaps more. */
   public Batch withRows(Dataset<Row> other) {
     return new Batch(other, faults, dependence, faultsBlock);
+  }
+
+  /**
+   * The batch with rows from code that it cannot see into, so that any column may depend on any
+   * fault.
+   */
+  Batch withOpaqueRows(Dataset<Row> other) {
+    Set<String> all = carriersBehind(dependence.keySet());
+    Map<String, Set<String>> next = new HashMap<>(dependence);
+    Stream.of(other.columns())
+        .filter(name -> !Columns.isHidden(name))
+        .forEach(name -> next.put(Columns.key(name), all));
+    return new Batch(other, faults, next, faultsBlock);
   }
 
   private Set<String> carriersBehind(Collection<String> inputs) {

@@ -37,7 +37,7 @@ public final class ControlColumns {
    * @param inherited what {@link #of} gave for the source
    * @param handled the keys of the columns that the contract filters on or renames
    */
-  static Batch settle(
+  public static Batch settle(
       Batch batch,
       Set<String> inherited,
       Set<String> handled,

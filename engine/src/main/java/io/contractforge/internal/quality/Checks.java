@@ -15,6 +15,7 @@ import io.contractforge.spi.QualityRule;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -35,9 +36,9 @@ public record Checks(
       List<String> partitionColumns,
       Map<String, QualityRule> registered) {
     Batch stamped = prepared.withRows(stamp.addTo(prepared.rows()));
-    RowRules rules = new RowRules(contract, stamped);
+    RowRules rules = new RowRules(contract, stamped, LeftOut.inBatch());
     rules.addFaults();
-    rules.addPreconditions(partitionColumns);
+    rules.addPreconditions(partitionColumns, true);
     rules.addDeclared();
     Map<Quality.Custom, QualityRule.WholeBatch> setRules = new LinkedHashMap<>();
     for (Quality.Custom custom : contract.quality().custom()) {
@@ -57,6 +58,23 @@ public record Checks(
       }
     }
     return new Checks(rules.judged().drop(WriteMode.RUN_COLUMNS), rules.rules(), setRules);
+  }
+
+  /**
+   * Checks rows that have changed since they were judged: what is held stays so, and what a write
+   * needs must hold.
+   */
+  public Checks again(
+      Contract contract, Batch changed, Stamp stamp, List<String> partitionColumns) {
+    RowRules rules =
+        new RowRules(contract, changed.withRows(stamp.addTo(changed.rows())), isValid());
+    rules.addPreconditions(partitionColumns, false);
+    RowRule held =
+        new RowRule("held", Severity.QUARANTINE, "it is held", holds(), false, List.of());
+    return new Checks(
+        rules.judged().drop(WriteMode.RUN_COLUMNS),
+        Stream.concat(Stream.of(held), rules.rules().stream()).toList(),
+        Map.of());
   }
 
   public Checks withRows(Dataset<Row> rows) {

@@ -14,7 +14,6 @@ import io.contractforge.contract.internal.model.WriteMode;
 import io.contractforge.internal.delta.Plans;
 import io.contractforge.internal.prepare.Batch;
 import io.contractforge.internal.prepare.Fault;
-import io.contractforge.internal.prepare.LeftOut;
 import io.contractforge.internal.prepare.Output;
 import io.contractforge.internal.prepare.Preparer;
 import io.contractforge.internal.support.Columns;
@@ -36,12 +35,14 @@ import org.apache.spark.sql.types.StructField;
 final class RowRules {
   private final Contract contract;
   private final Batch batch;
+  private final Column judgeable;
   private final Severity usual;
   private final List<RowRule> rules = new ArrayList<>();
   private final List<Output> verdicts = new ArrayList<>();
 
   /** The batch has the run's own columns, which rules may read. */
-  RowRules(Contract contract, Batch batch) {
+  RowRules(Contract contract, Batch batch, Column judgeable) {
+    this.judgeable = judgeable;
     this.contract = contract;
     this.batch = batch;
     this.usual = contract.quality().onFail();
@@ -78,8 +79,8 @@ final class RowRules {
   }
 
   /** What a write needs of each row. It cannot go ahead with a warning. */
-  void addPreconditions(List<String> partitionColumns) {
-    Severity severity = usual == Severity.WARN ? Severity.ABORT : usual;
+  void addPreconditions(List<String> partitionColumns, boolean mayHold) {
+    Severity severity = mayHold && usual == Severity.QUARANTINE ? usual : Severity.ABORT;
     List<String> keys = batch.names(contract.mode().keys());
     if (!keys.isEmpty()) {
       add(
@@ -179,11 +180,11 @@ final class RowRules {
       Column broken,
       Collection<String> inputs,
       boolean configured) {
-    String verdict = Columns.HIDDEN + "rule_" + verdicts.size();
+    String verdict = Columns.HIDDEN + "rule_" + batch.nextHiddenNumber() + "_" + verdicts.size();
     verdicts.add(
         Output.of(
             verdict,
-            when(batch.blocked(inputs).or(not(LeftOut.inBatch())), false).otherwise(broken),
+            when(batch.blocked(inputs).or(not(judgeable)), false).otherwise(broken),
             List.of()));
     rules.add(new RowRule(name, severity, message, col(verdict), configured, List.of()));
   }

@@ -4,6 +4,7 @@ import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.model.Guards;
 import io.contractforge.contract.internal.model.RunPolicy;
 import io.contractforge.contract.internal.model.Severity;
+import io.contractforge.contract.internal.model.WriteMode;
 import io.contractforge.internal.delta.Freezer;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.delta.TableVersion;
@@ -64,9 +65,13 @@ final class Attempt {
             run.runId(), state.nextIngestionTime(Instant.now()), run.contract().sourceSystem());
     Delivery delivery = new Delivery(run, facts, ledger, stamp);
 
+    if (run.request().hooks() != null) {
+      run.clock().enter(Stage.HOOK_BEFORE_READ);
+      run.request().hooks().beforeRead(run.request().plan());
+    }
     run.clock().enter(Stage.READ);
     Contract contract = run.contract();
-    SourceBatch source = new ReadRequest(run, facts).read();
+    SourceBatch source = new ReadRequest(run, facts, run.revealSource()).read();
     Batch rows = batchOf(source);
     if (rows.columns().isEmpty()) {
       requireNoRows(rows);
@@ -97,21 +102,31 @@ final class Attempt {
     }
 
     run.clock().enter(Stage.WRITE);
+    Callbacks.Outgoing outgoing =
+        new Callbacks(run, facts, state.table(), stamp, freezer).beforeWrite(contract, batch);
+    Inspected written = outgoing.batch();
+    WriteMode mode = outgoing.contract().mode();
     PlannedWrite plan =
         WritePlanner.plan(
-            new WriteInput(contract, batch.checks(), batch.schema(), state.table(), stamp, freezer),
-            batch.profile(),
+            new WriteInput(
+                outgoing.contract(),
+                written.checks(),
+                written.schema(),
+                state.table(),
+                stamp,
+                freezer),
+            written.profile(),
             facts::warn);
-    Counters counters = plan.counters(batch.profile(), contract.mode());
+    Counters counters =
+        plan.counters(
+            contract.mode() instanceof WriteMode.Custom ? batch.profile() : written.profile(),
+            mode);
     GuardCheck.enforce(
-        run.request().ignoreGuards() ? Guards.IGNORED : contract.guards(),
-        contract.mode(),
-        counters,
-        plan);
+        run.request().ignoreGuards() ? Guards.IGNORED : contract.guards(), mode, counters, plan);
     return delivery.deliver(
         batch,
         plan,
-        TableShape.of(contract.layout(), state.table(), batch.schema(), plan),
+        TableShape.of(contract.layout(), state.table(), written.schema(), plan),
         counters);
   }
 

@@ -52,7 +52,8 @@ final class Ending {
     this.failure = failure;
     this.setUpWarnings = setUpWarnings;
     this.sourceSettings = Json.tree(contract.source().settings().toMap());
-    this.redaction = new Redaction(sourceSettings, Json.tree(contract.labels().parameters()));
+    this.redaction =
+        new Redaction(run.secrets(), sourceSettings, Json.tree(contract.labels().parameters()));
   }
 
   /** The ending of a run that had gone well until this. */

@@ -96,6 +96,7 @@ record Evidence(Ending end, Instant now) {
             .json("contract_tags_json", labels.tags().plain())
             .text("contract_sla", labels.sla())
             .text("contract_hash", contract.hash())
+            .json("applied_presets_json", end.run.bound().presets())
             .json("contract_metadata_json", labels.extras().plain())
             .json("runtime_parameters_json", end.parameters())
             .json("operation_metrics_json", end.facts.operationMetrics)

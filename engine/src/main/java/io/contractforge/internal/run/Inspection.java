@@ -51,7 +51,8 @@ record Inspection(
       SchemaPlan schema,
       Profile profile,
       Optional<SeenRows> seen,
-      List<String> columns) {}
+      List<String> columns,
+      boolean inferred) {}
 
   /**
    * Reads text in plain spelling first, which is right for most sources and takes one pass. If some
@@ -93,13 +94,15 @@ record Inspection(
     Preparer.Prepared prepared =
         new Preparer(contract, stamp, incremental, facts::warn)
             .prepare(rows, source.inferredTypes(), spellings);
-    Batch batch = prepared.batch();
+    Batch batch =
+        new Callbacks(run, facts, table, stamp, freezer).afterPrepare(prepared.batch(), contract);
     explain(batch);
     SchemaPlan schema = checkColumns(batch, !source.inferredTypes().isEmpty());
 
     run.clock().enter(Stage.PREPARE);
     Checks checks =
-        Checks.attach(contract, batch, stamp, partitionColumns(), run.registry().rules());
+        Checks.attach(
+            contract, batch, stamp, partitionColumns(contract, table), run.registry().rules());
     Dataset<Row> judged = checks.batch().rows();
     boolean rereadable =
         contract.policy().mayReread() && source.isRepeatable() && Plans.isDeterministic(judged);
@@ -116,7 +119,7 @@ record Inspection(
                   checks,
                   table,
                   schema,
-                  Plans.volatileColumns(batch.rows(), WriteMode.RUN_COLUMNS),
+                  Plans.volatileColumns(prepared.batch().rows(), WriteMode.RUN_COLUMNS),
                   freezer);
     }
 
@@ -125,7 +128,8 @@ record Inspection(
     Profile profile =
         Profile.of(
             contract, stamped, increment.map(each -> each.aggregates(stamped)).orElse(Map.of()));
-    return new Inspected(stamped, schema, profile, seen, batch.columns());
+    return new Inspected(
+        stamped, schema, profile, seen, batch.columns(), !source.inferredTypes().isEmpty());
   }
 
   /** The checks that need no rows come before any are read. */
@@ -136,6 +140,11 @@ record Inspection(
       facts.verdict = required;
       required.enforce();
     }
+    return checkSchema(contract, facts, table, batch, inferred);
+  }
+
+  static SchemaPlan checkSchema(
+      Contract contract, Facts facts, Optional<TableVersion> table, Batch batch, boolean inferred) {
     SchemaPlan schema =
         SchemaCheck.plan(batch.schema(), table.map(TableVersion::schema), contract, inferred);
     facts.schemaChanges = schema.changes();
@@ -158,7 +167,7 @@ record Inspection(
     }
   }
 
-  private List<String> partitionColumns() {
+  static List<String> partitionColumns(Contract contract, Optional<TableVersion> table) {
     List<String> declared = ColumnRef.names(contract.layout().partitionColumns());
     return declared.isEmpty()
         ? table.map(TableVersion::partitionColumns).orElse(List.of())

@@ -12,11 +12,11 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** Asks the contract's connector for its rows. */
-record ReadRequest(RunContext run, Facts facts) implements SourceRequest {
+record ReadRequest(RunContext run, Facts facts, SourceSpec source) implements SourceRequest {
   SourceBatch read() {
     Dataset<Row> given = run.request().rows();
     SourceResolver resolver =
-        given == null ? run.registry().resolver(run.contract().source()) : new DatasetSource(given);
+        given == null ? run.registry().resolver(source.connector()) : new DatasetSource(given);
     metric("source_complete", source().complete());
     return resolver.read(this);
   }
@@ -24,11 +24,6 @@ record ReadRequest(RunContext run, Facts facts) implements SourceRequest {
   @Override
   public SparkSession spark() {
     return run.spark();
-  }
-
-  @Override
-  public SourceSpec source() {
-    return run.contract().source();
   }
 
   @Override

@@ -65,7 +65,7 @@ record Report(
             .put("target_schema", end.contract.target().schema())
             .put("source_table", end.sourceLabel());
     details.set("source", end.source());
-    details.putArray("applied_presets");
+    details.set("applied_presets", Json.tree(end.run.bound().presets()));
     details.set("schema_changes", end.schemaChanges());
     details.set("operation_metrics", Json.tree(end.facts.operationMetrics));
     details

@@ -2,21 +2,27 @@ package io.contractforge.internal.run;
 
 import static java.util.stream.Collectors.joining;
 
+import io.contractforge.contract.IngestionPlan;
+import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.model.RunPolicy;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.delta.Freezer;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.evidence.EvidenceStore;
+import io.contractforge.internal.plugin.Registry;
 import io.contractforge.internal.run.StageClock.Stage;
+import io.contractforge.internal.support.Failures;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Wording;
 import io.contractforge.internal.warehouse.Warehouse;
 import io.contractforge.internal.write.WriteConflict;
 import io.contractforge.result.RunResult;
 import io.contractforge.result.RunStatus;
+import io.contractforge.spi.RunHooks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
 import org.apache.spark.sql.SparkSession;
@@ -51,27 +57,36 @@ public final class Run {
     RunContext context =
         new RunContext(
             UUID.randomUUID().toString(),
-            bound.contract(),
+            bound,
             request,
             spark,
             warehouse,
             registry,
-            clock);
+            clock,
+            new HashSet<>());
     return Sessions.within(spark, new Run(context, bound, startedAt)::execute);
   }
 
   private RunResult execute() {
     RunStatus status = RunStatus.FAILED;
     Throwable failure = null;
+    RunHooks hooks = context.request().hooks();
+    IngestionPlan plan = context.request().plan();
     try {
       setUp();
       status = attempts();
+      if (hooks != null && status == RunStatus.SUCCESS) {
+        hooks.afterWrite(
+            plan, Report.of(new Ending(context, facts, startedAt, status, null, List.of())));
+      }
     } catch (Exception | LinkageError | StackOverflowError e) {
+      status = RunStatus.FAILED;
       failure = e;
     }
     List<String> warnings =
         new ArrayList<>(
             bound.warnings().stream()
+                .filter(problem -> problem.code() != ProblemCode.UNSUPPORTED)
                 .map(problem -> problem.position() + ": " + problem.message())
                 .toList());
     if (context.warehouse().hasUnsafeLogStore(context.spark())) {
@@ -79,7 +94,16 @@ public final class Run {
           "This Spark session uses Delta's default log store, which loses commits when two processes write one local table. Build it with ContractForge.sparkSettings().");
     }
     Ending ending = new Ending(context, facts, startedAt, status, failure, warnings);
-    return recordable ? new Recorder(ending).record() : Report.of(ending);
+    RunResult result = recordable ? new Recorder(ending).record() : Report.of(ending);
+    try {
+      if (hooks != null) {
+        hooks.afterFinalize(plan, result);
+      }
+    } catch (Exception e) {
+      org.slf4j.LoggerFactory.getLogger(Run.class)
+          .warn("The afterFinalize hook failed: {}", ending.redact(Failures.stackTrace(e)));
+    }
+    return result;
   }
 
   private void setUp() {
@@ -104,6 +128,13 @@ public final class Run {
       store.create();
     }
     recordable = !context.isDry();
+    bound.warnings().stream()
+        .filter(problem -> problem.code() == ProblemCode.UNSUPPORTED)
+        .findFirst()
+        .ifPresent(
+            problem -> {
+              throw RunFailure.at(problem.position(), RunFailure.Kind.CONTRACT, problem.message());
+            });
     if (!bound.unresolved().isEmpty()) {
       throw new RunFailure(
           RunFailure.Kind.CONTRACT,

@@ -1,44 +1,75 @@
 package io.contractforge.internal.run;
 
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Source;
+import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.evidence.EvidenceStore;
 import io.contractforge.internal.evidence.KernelEvidenceStore;
+import io.contractforge.internal.plugin.Registry;
 import io.contractforge.internal.state.Ledger;
 import io.contractforge.internal.warehouse.Warehouse;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 
 /**
  * What stays the same through all attempts of a run.
  *
  * @param spark the run's own session
+ * @param secrets those that the source has been given so far, which nothing may show
  */
 record RunContext(
     String runId,
-    Contract contract,
+    Plan.Bound bound,
     RunRequest request,
     SparkSession spark,
     Warehouse warehouse,
     Registry registry,
-    StageClock clock) {
+    StageClock clock,
+    Set<String> secrets) {
+
+  Contract contract() {
+    return bound.contract();
+  }
+
+  /** The source with its secrets looked up, which happens only when it is read. */
+  Source revealSource() {
+    if (!contract().source().settings().toMap().toString().contains("{{")) {
+      return contract().source();
+    }
+    return request
+        .plan()
+        .revealSource(
+            request.parameters(),
+            registry,
+            reference -> {
+              String secret = registry.secret(reference, System.getenv());
+              secrets.add(secret);
+              return secret;
+            });
+  }
 
   boolean isDry() {
-    return request.dryRun() || contract.policy().dryRun();
+    return request.dryRun() || contract().policy().dryRun();
   }
 
   EvidenceStore store() {
-    return storeOf(contract.controlSchema());
+    return storeOf(contract().controlSchema());
   }
 
   Ledger ledger() {
     return new Ledger(
         spark,
-        contract.target(),
-        warehouse.locate(contract.target()),
-        contract.controlSchema(),
+        contract().target(),
+        warehouse.locate(contract().target()),
+        contract().controlSchema(),
         this::storeOf);
   }
 
   private EvidenceStore storeOf(String schema) {
-    return new KernelEvidenceStore(spark, warehouse.locate(contract.target().catalog(), schema));
+    return new KernelEvidenceStore(
+        spark,
+        schema.contains(".")
+            ? warehouse.locate(schema.split("\\.", -1))
+            : warehouse.locate(contract().target().catalog(), schema));
   }
 }

@@ -1,9 +1,18 @@
 package io.contractforge.internal.run;
 
+import io.contractforge.contract.internal.parse.Plan;
+import io.contractforge.spi.RunHooks;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller asks of one run. {@code rows} is the caller's Dataset, if that is the source. */
 public record RunRequest(
-    @Nullable Dataset<Row> rows, boolean dryRun, boolean explain, boolean ignoreGuards) {}
+    Plan plan,
+    Map<String, String> parameters,
+    @Nullable Dataset<Row> rows,
+    @Nullable RunHooks hooks,
+    boolean dryRun,
+    boolean explain,
+    boolean ignoreGuards) {}

@@ -21,7 +21,8 @@ final class StageClock {
     GOVERNANCE,
     STATE,
     LINEAGE,
-    EXPLAIN
+    EXPLAIN,
+    HOOK_BEFORE_READ
   }
 
   private final Map<Stage, Duration> spent = new EnumMap<>(Stage.class);
@@ -29,7 +30,7 @@ final class StageClock {
   private long since = System.nanoTime();
 
   StageClock() {
-    EnumSet.complementOf(EnumSet.of(Stage.EXPLAIN))
+    EnumSet.complementOf(EnumSet.of(Stage.EXPLAIN, Stage.HOOK_BEFORE_READ))
         .forEach(stage -> spent.put(stage, Duration.ZERO));
   }
 

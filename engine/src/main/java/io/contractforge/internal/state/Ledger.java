@@ -38,7 +38,9 @@ public final class Ledger {
   private final String controlSchema;
   private final Function<String, EvidenceStore> stores;
 
-  /** {@code stores} opens the control tables of a schema in the target's catalog. */
+  /**
+   * {@code stores} opens the control tables that a contract's or a receipt's control schema names.
+   */
   public Ledger(
       SparkSession spark,
       TableName target,

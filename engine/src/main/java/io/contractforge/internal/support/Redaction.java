@@ -1,6 +1,7 @@
 package io.contractforge.internal.support;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -25,17 +26,32 @@ public final class Redaction {
   private static final List<Pattern> AFTER_PREFIX =
       List.of(
           Pattern.compile("(\\b(?:[Bb]earer|BEARER|Basic) )[\\w.~+/=-]{8,}"),
+          Pattern.compile("()\\{\\{\\s*secret:[^{}]*}}"),
           Pattern.compile("(://)[^/\\s:@]+:[^/\\s@]+(?=@)"),
           Pattern.compile(
               "(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----"),
           Pattern.compile(
-              "(?i)((?:password|passwd|\\bpwd|token|secret|api_?key|authorization|credential|\\bsig|signature|\\bsas|private_key|passphrase|sharedaccesskey|connection_string|(?<=[?&])code)[\"']?\\s?(?:=|:(?! \\d+ ))\\s?[\"']?)[^\\s\"'&;,)]+"));
+              "(?i)((?:password|passwd|\\bpwd|token|secret|api_?key|authorization|credential|\\bsig|signature|\\bsas|private_key|passphrase|sharedaccesskey|connection_string|(?<=[?&])code)[\"']?\\s?(?:=|:(?! in \\d))\\s?[\"']?)[^\\s\"'&;,)]+"));
 
   private final List<String> secrets;
 
-  /** Also hides, wherever they appear, the values that these settings hold under secret keys. */
-  public Redaction(JsonNode... settings) {
+  /** Hides only what looks like a secret. */
+  public Redaction() {
+    this(Set.of());
+  }
+
+  /**
+   * Also hides, wherever they appear, the known secrets and the values that these settings hold
+   * under secret keys.
+   */
+  public Redaction(Set<String> known, JsonNode... settings) {
     Set<String> found = new HashSet<>();
+    known.stream()
+        .filter(secret -> !secret.isEmpty())
+        .forEach(
+            secret ->
+                found.addAll(
+                    List.of(secret, java.net.URLEncoder.encode(secret, StandardCharsets.UTF_8))));
     Stream.of(settings).forEach(each -> collect(each, false, found));
     secrets = found.stream().sorted(Comparator.comparingInt(String::length).reversed()).toList();
   }

@@ -35,7 +35,12 @@ public record PlannedWrite(
   public Counters counters(Profile profile, WriteMode mode) {
     long fromBatch = inserted + (mode instanceof WriteMode.Historical ? 0 : updated);
     return new Counters(
-        profile.read(), profile.held(), inserted, updated, deleted, profile.valid() - fromBatch);
+        profile.read(),
+        profile.held(),
+        inserted,
+        updated,
+        deleted,
+        Math.max(0, profile.valid() - fromBatch));
   }
 
   long countLive() {

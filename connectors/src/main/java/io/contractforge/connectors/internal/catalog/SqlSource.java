@@ -2,6 +2,7 @@ package io.contractforge.connectors.internal.catalog;
 
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.SourceCheck;
+import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
@@ -13,6 +14,15 @@ public final class SqlSource implements SourceResolver {
   @Override
   public Set<String> names() {
     return Set.of("sql");
+  }
+
+  @Override
+  public ConnectorInfo describe(String name) {
+    return ConnectorInfo.of("catalog", "The result of a Spark SQL query.", "query")
+        .with(
+            ConnectorInfo.Capability.PUSHDOWN_FILTER,
+            ConnectorInfo.Capability.PARTITIONED_READ,
+            ConnectorInfo.Capability.SCHEMA_INFERENCE);
   }
 
   @Override

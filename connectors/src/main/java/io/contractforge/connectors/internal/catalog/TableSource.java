@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.SourceSpec;
+import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceException;
 import io.contractforge.spi.SourceRequest;
@@ -27,6 +28,24 @@ public final class TableSource implements SourceResolver {
   @Override
   public Set<String> names() {
     return Set.of("table", "view", "delta_table", "iceberg_table");
+  }
+
+  @Override
+  public ConnectorInfo describe(String name) {
+    ConnectorInfo info =
+        ConnectorInfo.of(
+                "catalog",
+                FORMATS.containsKey(name)
+                    ? "A table by name, or by its location."
+                    : "A table or a view, by name.",
+                "table, ref or path")
+            .with(
+                ConnectorInfo.Capability.PUSHDOWN_FILTER,
+                ConnectorInfo.Capability.PARTITIONED_READ,
+                ConnectorInfo.Capability.SCHEMA_INFERENCE);
+    return name.equals("iceberg_table")
+        ? info.needing("org.apache.iceberg.spark.source.IcebergSource")
+        : info;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.SourceSpec;
+import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
@@ -31,6 +32,23 @@ public final class FileSource implements SourceResolver {
   @Override
   public Set<String> names() {
     return FORMATS.keySet();
+  }
+
+  @Override
+  public ConnectorInfo describe(String name) {
+    ConnectorInfo info =
+        ConnectorInfo.of(
+                "files",
+                name.equals("delta")
+                    ? "A Delta table, by its location."
+                    : "A file, folder or glob in format " + name + ".",
+                "path")
+            .with(
+                ConnectorInfo.Capability.PARTITIONED_READ,
+                ConnectorInfo.Capability.SCHEMA_INFERENCE);
+    return Set.of("parquet", "orc", "delta").contains(name)
+        ? info.with(ConnectorInfo.Capability.PUSHDOWN_FILTER)
+        : info;
   }
 
   @Override

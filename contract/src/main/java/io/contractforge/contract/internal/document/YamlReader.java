@@ -52,7 +52,10 @@ public final class YamlReader {
 
   private YamlReader(String source, String text, Problems problems) {
     LoadSettings settings =
-        LoadSettings.builder().setCodePointLimit(MAX_CHARACTERS).setBufferSize(1 << 16).build();
+        LoadSettings.builder()
+            .setCodePointLimit(MAX_CHARACTERS)
+            .setBufferSize(Math.min(1 << 16, text.length() + 16))
+            .build();
     this.source = source;
     this.events = new Parse(settings).parseString(text).iterator();
     this.problems = problems;
@@ -62,8 +65,12 @@ public final class YamlReader {
    * Reads the file's one document. Duplicate keys go to {@code problems}; anything worse throws.
    */
   public static Node read(Path file, Problems problems) {
-    String source = file.toString();
-    String text = withoutJsonTabs(ContractText.read(file));
+    return read(file.toString(), ContractText.read(file), problems);
+  }
+
+  /** As {@link #read(Path, Problems)}, for text whose lines end in LF. */
+  public static Node read(String source, String content, Problems problems) {
+    String text = withoutJsonTabs(content);
     Position start = new Position(source, 1, 1);
     try {
       return new YamlReader(source, text, problems).document(start);

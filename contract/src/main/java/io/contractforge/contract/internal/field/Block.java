@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that one kind of mapping may hold. It is filled once, while its class loads. */
@@ -39,13 +40,17 @@ public final class Block {
       String description) {
     Field<T> field =
         new Field<>(List.of(names.split("/", -1)), type, required, fallback, description);
-    field.names().forEach(name -> byName.put(name, field));
+    include(field);
     return field;
   }
 
   /** Accepts the other block's fields here too. */
   public void include(Block other) {
     byName.putAll(other.byName);
+  }
+
+  public void include(Field<?> field) {
+    field.names().forEach(name -> byName.put(name, field));
   }
 
   public List<Field<?>> fields() {
@@ -58,39 +63,36 @@ public final class Block {
 
   /** The type of a mapping that holds these fields and no others. */
   public ValueType<Values> type() {
-    return new ValueType<>(
-        "a mapping",
-        this,
-        (node, reading) ->
-            node instanceof Node.Mapping mapping
-                ? Optional.of(read(mapping, reading))
-                : reading.wrongType(node, "a mapping"));
+    return mappings(false, this::read);
   }
 
   /** The type of a mapping that may hold other fields too, for a plug-in to read. */
   public ValueType<Values> openType() {
-    return new ValueType<>(
-        "a mapping",
-        this,
-        (node, reading) ->
-            node instanceof Node.Mapping mapping
-                ? Optional.of(readDeclared(mapping, reading))
-                : reading.wrongType(node, "a mapping"));
+    return mappings(true, this::readDeclared);
   }
 
   /** As {@link #type}, but a single value stands for a mapping that holds it in {@code field}. */
   public ValueType<Values> typeOrJust(Field<?> field) {
-    return new ValueType<>(
-        field.type().label() + ", or a mapping",
-        this,
-        (node, reading) ->
-            Optional.of(
-                read(
-                    node instanceof Node.Mapping mapping
-                        ? mapping
-                        : Node.Mapping.empty(node.at())
+    return new ValueType<Values>(
+            field.type().label(),
+            field.type().form(),
+            (node, reading) ->
+                Optional.of(
+                    read(
+                        Node.Mapping.empty(node.at())
                             .with(new Node.Entry(field.name(), node.at(), node)),
-                    reading)));
+                        reading)))
+        .or(type());
+  }
+
+  private ValueType<Values> mappings(boolean open, BiFunction<Node.Mapping, Reading, Values> read) {
+    return new ValueType<>(
+        "a mapping",
+        new Form.Fields(this, open),
+        (node, reading) ->
+            node instanceof Node.Mapping mapping
+                ? Optional.of(read.apply(mapping, reading))
+                : reading.wrongType(node, "a mapping"));
   }
 
   /** Reads the declared fields, and reports every other key. */

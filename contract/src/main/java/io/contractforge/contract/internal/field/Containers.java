@@ -19,11 +19,20 @@ public final class Containers {
 
   /** Anything at all, with parameters filled in. */
   public static final ValueType<Node> FREE =
-      new ValueType<>("anything", (node, reading) -> Optional.of(reading.fill(node)));
+      new ValueType<>(
+          "anything", Form.Simple.ANYTHING, (node, reading) -> Optional.of(reading.fill(node)));
+
+  /** Anything at all, as it stands. */
+  public static final ValueType<Node> UNREAD =
+      new ValueType<>("anything", Form.Simple.ANYTHING, (node, reading) -> Optional.of(node));
+
+  private static final Form TEXT_OR_LIST =
+      new Form.Either(Form.Simple.TEXT, new Form.ListOf(Form.Simple.TEXT));
 
   public static final ValueType<List<ColumnRef>> COLUMNS =
       new ValueType<>(
           "columns",
+          TEXT_OR_LIST,
           (node, reading) ->
               separated("columns", Scalars.COLUMN, "|,")
                   .read(node, reading)
@@ -38,7 +47,7 @@ public final class Containers {
   public static <T> ValueType<List<T>> listOf(String label, ValueType<T> item) {
     return new ValueType<>(
         label,
-        item.block(),
+        new Form.ListOf(item.form()),
         (node, reading) ->
             node instanceof Node.Sequence sequence
                 ? Optional.of(
@@ -54,6 +63,7 @@ public final class Containers {
     ValueType<List<T>> list = listOf(label, item);
     return new ValueType<>(
         label,
+        new Form.Either(Form.Simple.TEXT, list.form()),
         (node, reading) ->
             list.read(
                 node instanceof Node.Scalar scalar ? split(scalar, separators, reading) : node,
@@ -63,7 +73,7 @@ public final class Containers {
   public static <T> ValueType<List<Keyed<T>>> mapOf(String label, ValueType<T> value) {
     return new ValueType<>(
         label,
-        value.block(),
+        new Form.MapOf(value.form()),
         (node, reading) -> {
           if (!(node instanceof Node.Mapping mapping)) {
             return reading.wrongType(node, label);
@@ -92,7 +102,7 @@ public final class Containers {
   public static <T> ValueType<List<Keyed<T>>> byColumn(String label, ValueType<T> value) {
     return new ValueType<>(
         label,
-        value.block(),
+        new Form.MapOf(value.form()),
         (node, reading) -> {
           Optional<List<Keyed<T>>> pairs = mapOf(label, value).read(node, reading);
           pairs.ifPresent(read -> distinct(read.stream().map(Keyed::key).toList(), reading));

@@ -9,11 +9,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Fills {@code ${name}} and {@code ${env:NAME}} into text that has already been parsed. */
 public final class Parameters {
+  private static final int MAX_INSERTED = 16 * 1024 * 1024;
   private static final Pattern PLACEHOLDER =
       Pattern.compile("\\$\\$\\{|\\$\\{([^${}]*)}|\\{\\{(?!\")([^{}]*)}}");
 
@@ -34,13 +37,39 @@ public final class Parameters {
   private final Map<String, String> values;
   private final Map<String, String> environment;
   private final Problems problems;
-  private final Map<String, Unresolved> unresolved = new LinkedHashMap<>();
+  private long inserted;
+  private final Map<String, Unresolved> unresolved;
+  private final @Nullable Function<String, Optional<String>> secrets;
+  private final Function<String, Optional<String>> tables;
+
+  /** Leaves each secret's placeholder where it stands. */
+  public static final Function<String, Optional<String>> NO_SECRETS = reference -> Optional.empty();
 
   public Parameters(
       Map<String, String> values, Map<String, String> environment, Problems problems) {
+    this(values, environment, problems, new LinkedHashMap<>(), null, reference -> Optional.empty());
+  }
+
+  private Parameters(
+      Map<String, String> values,
+      Map<String, String> environment,
+      Problems problems,
+      Map<String, Unresolved> unresolved,
+      @Nullable Function<String, Optional<String>> secrets,
+      Function<String, Optional<String>> tables) {
     this.values = new HashMap<>(values);
     this.environment = environment;
     this.problems = problems;
+    this.unresolved = unresolved;
+    this.secrets = secrets;
+    this.tables = tables;
+  }
+
+  /** The same parameters for a source, which may also name secrets and logical tables. */
+  public Parameters forSource(
+      Function<String, Optional<String>> sourceSecrets,
+      Function<String, Optional<String>> sourceTables) {
+    return new Parameters(values, environment, problems, unresolved, sourceSecrets, sourceTables);
   }
 
   public void define(String name, String value) {
@@ -69,11 +98,18 @@ public final class Parameters {
     while (match.find()) {
       Optional<String> value = valueOf(match, scalar.at());
       resolved &= value.isPresent();
-      String inserted =
+      inserted += value.map(String::length).orElse(0);
+      if (inserted > MAX_INSERTED) {
+        throw Problems.fatal(
+            ProblemCode.LIMIT,
+            scalar.at(),
+            "Parameters add more than the limit of 16 MB to the contract. Shorten them.");
+      }
+      String replacement =
           value
               .map(v -> sql ? SqlText.escape(v, quotes.quoteAt(match.start())) : v)
               .orElse(match.group());
-      match.appendReplacement(filled, Matcher.quoteReplacement(inserted));
+      match.appendReplacement(filled, Matcher.quoteReplacement(replacement));
     }
     return new Filled(match.appendTail(filled).toString(), resolved);
   }
@@ -85,8 +121,7 @@ public final class Parameters {
     String name = (match.group(1) == null ? match.group(2) : match.group(1)).strip();
     if (match.group(1) == null) {
       if (!name.equals("dt")) {
-        refuse(name, at);
-        return Optional.empty();
+        return special(name, at);
       }
       name = "run_date";
     }
@@ -97,18 +132,22 @@ public final class Parameters {
     return Optional.ofNullable(value);
   }
 
-  private void refuse(String name, Position at) {
-    if (name.startsWith("secret:") || name.startsWith("table_ref:")) {
-      problems.error(
-          ProblemCode.UNSUPPORTED,
-          at,
-          "This release does not resolve {{ %s:... }}. Use ${name} or ${env:NAME}."
-              .formatted(name.substring(0, name.indexOf(':'))));
-    } else {
+  private Optional<String> special(String name, Position at) {
+    String reference = name.substring(name.indexOf(':') + 1).strip();
+    Optional<String> table =
+        name.startsWith("table_ref:") ? tables.apply(reference) : Optional.empty();
+    if (secrets != null
+        && name.startsWith("secret:")
+        && reference.matches("[^/]*[^/\\s][^/]*/.*\\S.*")) {
+      return secrets.apply(reference);
+    }
+    if (table.isEmpty()) {
       problems.error(
           ProblemCode.INVALID_VALUE,
           at,
-          "Unknown placeholder {{ %s }}. A parameter is written ${name}.".formatted(name));
+          "Unknown placeholder {{ %s }}. A parameter is written ${name}; a source may also hold {{ secret:scope/key }} and {{ table_ref:layer.table }}."
+              .formatted(name));
     }
+    return table;
   }
 }

@@ -8,6 +8,10 @@ import java.util.Optional;
 
 /** What a value needs in order to be read: its field's path, and the contract's shared services. */
 public record Reading(String path, Problems problems, Parameters parameters, SqlSyntax syntax) {
+  public Reading with(Parameters other) {
+    return new Reading(path, problems, other, syntax);
+  }
+
   public Reading into(String key) {
     return new Reading(path.isEmpty() ? key : path + "." + key, problems, parameters, syntax);
   }

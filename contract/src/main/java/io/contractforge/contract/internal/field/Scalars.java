@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,8 @@ import java.util.regex.Pattern;
 
 /** The types of single values. Each reads the text as typed, whatever YAML would make of it. */
 public final class Scalars {
+  private static final int MAX_SQL_CHARACTERS = 256 * 1024;
+  private static final int MAX_SQL_DEPTH = 64;
   private static final Map<String, Boolean> BOOLEANS =
       Map.of("true", true, "yes", true, "on", true, "false", false, "no", false, "off", false);
 
@@ -33,20 +36,23 @@ public final class Scalars {
       matching(
           "a letter followed by letters, digits, _ and -",
           Pattern.compile("[A-Za-z][A-Za-z0-9_-]*"));
-  public static final ValueType<Boolean> FLAG = parsed("true or false", Scalars::flag);
+  public static final ValueType<Boolean> FLAG =
+      parsed("true or false", Scalars::flag).formed(Form.Simple.FLAG);
   public static final ValueType<Long> COUNT = whole("a whole number, 0 or more", 0, Long.MAX_VALUE);
   public static final ValueType<Integer> POSITIVE =
       whole("a whole number, 1 or more", 1, Integer.MAX_VALUE).map(Long::intValue);
   public static final ValueType<Double> RATIO =
       parsed(
-          "a number from 0 to 1",
-          text -> amount(text).map(BigDecimal::doubleValue).filter(ratio -> ratio <= 1));
+              "a number from 0 to 1",
+              text -> amount(text).map(BigDecimal::doubleValue).filter(ratio -> ratio <= 1))
+          .formed(Form.Simple.NUMBER);
   public static final ValueType<Duration> SECONDS =
       parsed(
-          "a number of seconds",
-          text ->
-              amount(text)
-                  .map(seconds -> Duration.ofMillis(seconds.movePointRight(3).longValue())));
+              "a number of seconds",
+              text ->
+                  amount(text)
+                      .map(seconds -> Duration.ofMillis(seconds.movePointRight(3).longValue())))
+          .formed(Form.Simple.NUMBER);
   public static final ValueType<Charset> CHARSET =
       parsed("the name of a charset, such as Windows-1252", Scalars::charset);
   public static final ValueType<ColumnRef> COLUMN =
@@ -113,26 +119,34 @@ public final class Scalars {
   }
 
   public static <T> ValueType<T> choice(Map<String, T> choices) {
-    return scalar(
-        "one of " + String.join(", ", choices.keySet()),
-        (scalar, reading) -> {
-          Parameters.Filled filled = reading.parameters().fill(scalar);
-          T chosen = choices.get(filled.text().strip().toLowerCase(Locale.ROOT));
-          return chosen != null || !filled.resolved()
-              ? Optional.ofNullable(chosen)
-              : reading.reject(
-                  ProblemCode.INVALID_VALUE,
-                  scalar.at(),
-                  "'%s' cannot be '%s'. %s"
-                      .formatted(
-                          reading.path(),
-                          filled.text(),
-                          Suggestions.hint(filled.text(), choices.keySet())));
-        });
+    return Scalars.<T>scalar(
+            "one of " + String.join(", ", choices.keySet()),
+            (scalar, reading) -> {
+              Parameters.Filled filled = reading.parameters().fill(scalar);
+              T chosen = choices.get(filled.text().strip().toLowerCase(Locale.ROOT));
+              return chosen != null || !filled.resolved()
+                  ? Optional.ofNullable(chosen)
+                  : reading.reject(
+                      ProblemCode.INVALID_VALUE,
+                      scalar.at(),
+                      "'%s' cannot be '%s'. %s"
+                          .formatted(
+                              reading.path(),
+                              filled.text(),
+                              Suggestions.hint(filled.text(), choices.keySet())));
+            })
+        .formed(new Form.Choice(List.copyOf(choices.keySet())));
   }
 
   /** Checks SQL that has no placeholder left in it. */
   public static Optional<Sql> checked(Sql sql, SqlSyntax.Kind kind, Reading reading) {
+    if (sql.text().length() > MAX_SQL_CHARACTERS || SqlText.depth(sql.text()) > MAX_SQL_DEPTH) {
+      return reading.reject(
+          ProblemCode.LIMIT,
+          sql.at(),
+          "'%s' passes the limit of 256 KB or 64 levels of brackets for SQL. Split it, or move it into a view."
+              .formatted(sql.field()));
+    }
     Optional<String> fault =
         sql.text().isBlank()
             ? Optional.of("it is blank")
@@ -173,7 +187,8 @@ public final class Scalars {
 
   private static ValueType<Long> whole(String label, long least, long most) {
     return parsed(
-        label, text -> wholeNumber(text).filter(number -> number >= least && number <= most));
+            label, text -> wholeNumber(text).filter(number -> number >= least && number <= most))
+        .formed(Form.Simple.NUMBER);
   }
 
   private static <T> ValueType<T> scalar(

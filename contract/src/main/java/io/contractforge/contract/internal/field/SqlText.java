@@ -31,6 +31,17 @@ public final class SqlText {
     return parts;
   }
 
+  /** How deep the brackets outside quotes and comments go. */
+  static int depth(String text) {
+    SqlText walk = new SqlText(text);
+    int deepest = 0;
+    for (int i = 1; i <= text.length(); i++) {
+      walk.quoteAt(i);
+      deepest = Math.max(deepest, walk.brackets);
+    }
+    return deepest;
+  }
+
   public static String identifier(String name) {
     return "`" + escape(name, '`') + "`";
   }

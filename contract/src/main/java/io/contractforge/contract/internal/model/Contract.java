@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A contract in one spelling, with its parameters filled in.
  *
+ * @param controlSchema with its catalog and a dot in front, if that is not the target's
  * @param hash identifies the contract's content, before parameters and whatever its formatting
  */
 public record Contract(
@@ -25,8 +26,34 @@ public record Contract(
     Governance governance,
     String hash) {
 
+  public Contract withMode(WriteMode other) {
+    return new Contract(
+        source,
+        sourceSystem,
+        target,
+        controlSchema,
+        other,
+        layout,
+        guards,
+        transform,
+        schemaPolicy,
+        quality,
+        watermark,
+        policy,
+        labels,
+        governance,
+        hash);
+  }
+
   /** What still applies when a batch has no columns: its mode, its guards and {@code min_rows}. */
   public Contract forBatchWithoutColumns() {
+    WriteMode effect =
+        mode instanceof WriteMode.Overwrite && watermark != null ? new WriteMode.Append() : mode;
+    return withMode(effect).withOnlyMinRows();
+  }
+
+  /** This contract without transformations and watermark, and with no rule but {@code min_rows}. */
+  public Contract withOnlyMinRows() {
     Quality minRows =
         new Quality(
             quality.onFail(),
@@ -38,14 +65,12 @@ public record Contract(
             quality.minRows(),
             List.of(),
             List.of());
-    WriteMode effect =
-        mode instanceof WriteMode.Overwrite && watermark != null ? new WriteMode.Append() : mode;
     return new Contract(
         source,
         sourceSystem,
         target,
         controlSchema,
-        effect,
+        mode,
         layout,
         guards,
         Transform.NONE,

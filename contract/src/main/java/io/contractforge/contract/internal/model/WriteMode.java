@@ -43,6 +43,14 @@ public sealed interface WriteMode {
     REJECT
   }
 
+  /** A mode that a plug-in registers as {@code plugin}. */
+  record Custom(String plugin, List<ColumnRef> keys) implements WriteMode {
+    @Override
+    public String name() {
+      return "custom:" + plugin;
+    }
+  }
+
   record Append() implements WriteMode {
     @Override
     public String name() {

@@ -13,11 +13,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Hands a source to its connector for validation, and places what the connector reports. */
-record ConnectorCheck(Source source, Node.Mapping block, Reading reading) implements SourceCheck {
+record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<String> used)
+    implements SourceCheck {
   private static final List<String> COMMON =
       List.of(
           "type",
           "connector",
+          "connection",
           "name",
           "system",
           "options",
@@ -50,20 +52,13 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading) implem
 
   void run(Plugins plugins) {
     String name = source.connector();
-    if (name.equals("connection")
-        || block.get("ref").isPresent()
-        || block.get("table_ref").isPresent()) {
-      error(
-          "type",
-          ProblemCode.UNSUPPORTED,
-          "This release has no connection files or logical references. Write the source out.");
-    } else if (plugins.connectorNames().contains(name)) {
+    if (plugins.connectorNames().contains(name)) {
       try {
         plugins.checkSource(this);
       } catch (InvalidContractException e) {
         e.problems().forEach(reading.problems()::add);
       }
-    } else if (!name.isEmpty() && !name.contains("${")) {
+    } else if (!name.isEmpty() && !name.contains("${") && !name.equals("connection")) {
       warning(
           block.get("connector").isPresent() ? "connector" : "type",
           ProblemCode.SUSPICIOUS,
@@ -74,6 +69,7 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading) implem
 
   @Override
   public void uses(String... fields) {
+    used.addAll(List.of(fields));
     List<String> known = Stream.concat(COMMON.stream(), Stream.of(fields)).toList();
     for (Node.Entry entry : block.entries()) {
       if (!known.contains(entry.key())) {
@@ -95,10 +91,10 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading) implem
   private void unused(String key, List<String> known) {
     if (key.equals("intent")
         && source.settings().text(key).orElse("").equalsIgnoreCase("file_stream")) {
-      error(
+      warning(
           key,
           ProblemCode.UNSUPPORTED,
-          "This release has no streams, and would load every file on every run. Remove 'intent'.");
+          "This release has no streams, and will not run a contract with 'intent: file_stream'.");
     } else if (DESCRIPTIVE.contains(key)
         || OF_OTHERS.contains(key)
         || key.startsWith("dataflow_")) {

@@ -60,8 +60,19 @@ final class ContractFields {
   static final Field<String> SOURCE_SYSTEM =
       ALL.defaulted("source_system", TEXT, "default", "Written to each row's `source_system`.");
 
-  static final Field<ModeParser.Kind> MODE =
-      ALL.defaulted("mode", ModeParser.KIND, "append", "How the batch changes the target.");
+  static final Field<List<ColumnRef>> PRESET =
+      ALL.optional(
+          "preset/presets",
+          COLUMNS.labelled("a name, or a list of them"),
+          "Presets to start from, merged left to right.");
+  static final Field<List<String>> APPLIED_PRESETS =
+      ALL.optional(
+          "applied_presets",
+          Containers.TEXTS,
+          "Presets that are already merged in. Recorded with the run.");
+
+  static final Field<String> MODE =
+      ALL.defaulted("mode", ModeParser.TYPE, "append", "How the batch changes the target.");
   static final Field<List<ColumnRef>> MERGE_KEYS =
       ALL.optional("merge_keys", COLUMNS, "The columns that identify a row.");
   static final Field<List<ColumnRef>> HASH_KEYS =
@@ -269,6 +280,37 @@ final class ContractFields {
           "annotations",
           GovernanceParser.ANNOTATIONS.type(),
           "Descriptions, tags and PII marks. A run hides PII values in its messages; it does not write annotations to the table.");
+
+  static final Field<Values> ACCESS =
+      ALL.optional(
+          "access",
+          AccessParser.BLOCK.type(),
+          "Grants, row filters and masks. Validated, and not applied.");
+  static final Field<Values> EXECUTION =
+      ALL.optional("execution", ExecutionParser.BLOCK.type(), "Hints, and windows of time.");
+  static final Field<Sql> APPLY_AS_DELETES =
+      ALL.optional(
+          "apply_as_deletes/scd2_apply_as_deletes",
+          Scalars.EXPRESSION,
+          "For change feeds. This release refuses to run it.");
+  static final Field<List<ColumnRef>> SEQUENCE_BY =
+      ALL.optional(
+          "sequence_by/scd2_sequence_by",
+          COLUMNS,
+          "For change feeds. This release refuses to run it.");
+  static final Field<Boolean> LINEAGE =
+      ALL.optional("openlineage_enabled", FLAG, "Gives a warning: this release emits no lineage.");
+  static final Field<String> LINEAGE_NAMESPACE =
+      ALL.optional("openlineage_namespace", TEXT, "For lineage events.");
+  static final Field<String> LINEAGE_PRODUCER =
+      ALL.optional("openlineage_producer", TEXT, "For lineage events.");
+
+  static {
+    ALL.optional(
+        "extensions",
+        Containers.UNREAD,
+        "Under `databricks`, any of these fields in the newer spelling. Other platforms' blocks give a warning.");
+  }
 
   private ContractFields() {}
 

@@ -2,8 +2,10 @@ package io.contractforge.contract.internal.parse;
 
 import static io.contractforge.contract.internal.parse.ContractFields.ALL;
 
+import io.contractforge.contract.Preset;
 import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.field.Field;
 import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.field.Reading;
 import io.contractforge.contract.internal.field.Values;
@@ -26,43 +28,69 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Turns a contract's tree into its model, for one set of parameters. */
 final class ContractParser {
   private ContractParser() {}
 
-  /**
-   * Reads the contract, or throws with every problem found, those already in {@code problems} too.
-   */
+  /** Reads the contract, or throws with every problem found. */
   static Plan.Bound parse(
       Node.Mapping written,
       Origin origin,
       Plugins plugins,
       Map<String, String> given,
-      Problems problems) {
-    Node.Mapping document = Normaliser.normalise(written, problems);
-    Map<String, String> values = parameterValues(document, given, problems);
+      Function<String, Optional<String>> secrets) {
+    Problems problems = new Problems();
+    origin.found().forEach(problems::add);
+    Node.Mapping own = Normaliser.normalise(written, problems);
+    Map<String, String> values =
+        withValuesOf(
+            own.child(ContractFields.RUNTIME_PARAMETERS.name()),
+            withValuesOf(origin.environment().child("parameters"), given, problems),
+            problems);
     Parameters parameters = parameters(values, problems);
-    Values contract =
-        ALL.read(document, new Reading("", problems, parameters, plugins.sqlSyntax()));
+    Reading reading = new Reading("", problems, parameters, plugins.sqlSyntax());
 
+    List<Preset> presets = Presets.named(own, reading, plugins.presets());
+    Defaults defaults = Defaults.of(origin, reading);
+    List<Plan.Decision> decisions = new ArrayList<>();
+    Node.Mapping document =
+        defaults.fill(
+            Presets.apply(Connections.merge(own, origin, reading), presets, problems),
+            reading,
+            decisions);
+    Presets.checkRequired(document, presets, problems);
+    Values contract = ALL.read(document, reading);
+    Environment environment = new Environment(origin.environment(), reading);
+
+    TableName target = TargetParser.parse(contract);
+    origin.siblingTargets().forEach(sibling -> TargetParser.checkSibling(sibling, target, reading));
+    References references =
+        new References(target, contract.get(ContractFields.LAYER), defaults, reading);
     Source source =
-        SourceParser.parse(contract, origin, plugins)
+        SourceParser.parse(contract, origin, plugins, references, secrets)
             .map(read -> TransformParser.withCustom(read, contract))
             .orElse(null);
-    TableName target = TargetParser.parse(contract);
+    ExecutionParser.check(contract);
+    AccessParser.check(contract);
+    Optional<String> warehouse = environment.warehouse(origin);
     Deduplication deduplication = TransformParser.deduplication(contract);
     WriteMode mode =
         ModeParser.parse(
-            contract, source, deduplication == null ? List.of() : deduplication.order());
+            contract,
+            source,
+            deduplication == null ? List.of() : deduplication.order(),
+            plugins.modeNames());
     Transform transform = TransformParser.parse(contract, mode, deduplication);
     Layout layout = PolicyParser.layout(contract);
     Watermark watermark = PolicyParser.watermark(contract, mode);
@@ -79,7 +107,7 @@ final class ContractParser {
             source,
             system,
             target,
-            contract.get(ContractFields.CTRL_SCHEMA).toLowerCase(Locale.ROOT),
+            environment.controlSchema(contract, target),
             mode,
             layout,
             contract.find(ContractFields.GUARDS).orElse(Guards.DEFAULT),
@@ -93,7 +121,20 @@ final class ContractParser {
             labels(contract, values),
             governance,
             hash(document));
-    return new Plan.Bound(model, problems.all(), parameters.unresolved());
+    List<String> applied =
+        Stream.concat(
+                contract.list(ContractFields.APPLIED_PRESETS).stream(),
+                presets.stream().map(Preset::name))
+            .distinct()
+            .toList();
+    return new Plan.Bound(
+        model,
+        problems.all(),
+        parameters.unresolved(),
+        document,
+        applied,
+        List.copyOf(decisions),
+        warehouse);
   }
 
   private static Parameters parameters(Map<String, String> values, Problems problems) {
@@ -102,16 +143,12 @@ final class ContractParser {
     return new Parameters(all, System.getenv(), problems);
   }
 
-  /** The caller's parameters, then the contract's own, each of which may use those before it. */
-  private static Map<String, String> parameterValues(
-      Node.Mapping document, Map<String, String> given, Problems problems) {
+  /** Adds a block's parameters to those that win over them. Each may use the ones before it. */
+  private static Map<String, String> withValuesOf(
+      Optional<Node.Mapping> block, Map<String, String> given, Problems problems) {
     Map<String, String> values = new TreeMap<>(given);
     Parameters known = parameters(given, problems);
-    for (Node.Entry entry :
-        document
-            .child(ContractFields.RUNTIME_PARAMETERS.name())
-            .map(Node.Mapping::entries)
-            .orElse(List.of())) {
+    for (Node.Entry entry : block.map(Node.Mapping::entries).orElse(List.of())) {
       if (!given.containsKey(entry.key()) && !entry.value().isNull()) {
         Parameters.Filled filled =
             entry.value() instanceof Node.Scalar scalar
@@ -128,13 +165,9 @@ final class ContractParser {
 
   private static Labels labels(Values contract, Map<String, String> parameters) {
     List<Node.Entry> extras =
-        Stream.of(ContractFields.NAMING, ContractFields.METADATA)
-            .flatMap(
-                field ->
-                    contract
-                        .find(field)
-                        .map(value -> new Node.Entry(field.name(), value.at(), value))
-                        .stream())
+        Stream.<Field<?>>of(
+                ContractFields.NAMING, ContractFields.METADATA, ContractFields.EXECUTION)
+            .flatMap(field -> contract.node().entry(field.name()).stream())
             .toList();
     return new Labels(
         contract.get(ContractFields.LAYER),
@@ -145,7 +178,7 @@ final class ContractParser {
         contract.orNull(ContractFields.SLA),
         contract.find(ContractFields.TAGS).orElse(new Node.Sequence(List.of(), contract.at())),
         parameters,
-        new Node.Mapping(extras, contract.at()),
+        contract.reading().fillAll(new Node.Mapping(extras, contract.at())),
         new Labels.Parents(
             contract.orNull(ContractFields.PARENT_RUN_ID),
             contract.orNull(ContractFields.RUN_GROUP_ID),

@@ -18,7 +18,9 @@ import static io.contractforge.contract.internal.parse.ContractFields.PARTITION_
 import static io.contractforge.contract.internal.parse.ContractFields.WATERMARK_COLUMNS;
 
 import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Suggestions;
 import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Form;
 import io.contractforge.contract.internal.field.Scalars;
 import io.contractforge.contract.internal.field.ValueType;
 import io.contractforge.contract.internal.field.Values;
@@ -31,6 +33,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,7 +58,18 @@ final class ModeParser {
     REPLACE_PARTITIONS
   }
 
-  static final ValueType<Kind> KIND = Scalars.choice(names());
+  private static final Map<String, Kind> KINDS = names();
+  private static final String CUSTOM = "custom:";
+
+  /**
+   * The name in lower case. Whether there is such a mode depends on the plug-ins, so {@link #parse}
+   * checks that.
+   */
+  static final ValueType<String> TYPE =
+      Scalars.parsed(
+              "one of " + String.join(", ", KINDS.keySet()) + ", or a registered mode",
+              text -> Optional.of(text.strip().toLowerCase(Locale.ROOT)))
+          .formed(new Form.Either(new Form.Choice(List.copyOf(KINDS.keySet())), Form.Simple.TEXT));
 
   private final Values contract;
   private final @Nullable Source source;
@@ -86,15 +100,20 @@ final class ModeParser {
     return names;
   }
 
-  /** Whether the mode is known: not misspelt, and not waiting for a parameter. */
+  /** Whether the mode is a built-in one: not misspelt, and not waiting for a parameter. */
   static boolean isKnown(Values contract) {
-    return !contract.has(MODE) || contract.find(MODE).isPresent();
+    return !contract.has(MODE) || contract.find(MODE).filter(KINDS::containsKey).isPresent();
   }
 
-  static WriteMode parse(Values contract, @Nullable Source source, List<SortKey> dedupOrder) {
+  static WriteMode parse(
+      Values contract, @Nullable Source source, List<SortKey> dedupOrder, Set<String> registered) {
     ModeParser parser = new ModeParser(contract, source);
+    Kind kind = KINDS.get(contract.get(MODE));
+    if (kind == null) {
+      return parser.custom(contract.get(MODE), registered);
+    }
     WriteMode mode =
-        switch (contract.get(MODE)) {
+        switch (kind) {
           case APPEND -> new WriteMode.Append();
           case OVERWRITE -> parser.overwrite();
           case UPSERT -> parser.upsert();
@@ -105,6 +124,33 @@ final class ModeParser {
         };
     if (isKnown(contract)) {
       parser.warnOfUnused(mode);
+    }
+    return mode;
+  }
+
+  private WriteMode custom(String written, Set<String> registered) {
+    String name = written.startsWith(CUSTOM) ? written.substring(CUSTOM.length()) : written;
+    WriteMode mode = new WriteMode.Custom(name, use(MERGE_KEYS).orElse(List.of()));
+    if (registered.contains(name)) {
+      warnOfUnused(mode);
+    } else if (written.startsWith(CUSTOM)) {
+      contract.warning(
+          ProblemCode.SUSPICIOUS,
+          MODE,
+          "No write mode '%s' is registered here, so a run would fail.".formatted(name));
+    } else {
+      contract
+          .reading()
+          .problems()
+          .error(
+              ProblemCode.INVALID_VALUE,
+              contract.node().get(MODE.name()).orElseThrow().at(),
+              "'mode' cannot be '%s'. %s"
+                  .formatted(
+                      written,
+                      Suggestions.hint(
+                          written,
+                          Stream.concat(KINDS.keySet().stream(), registered.stream()).toList())));
     }
     return mode;
   }

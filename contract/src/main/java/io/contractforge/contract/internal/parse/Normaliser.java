@@ -4,54 +4,20 @@ import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.document.Problems;
 import io.contractforge.contract.internal.document.Suggestions;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * Rewrites a contract into the one spelling that the parsers read, and sets aside the fields of the
- * contract format that this release does not act on.
+ * Rewrites a contract's newer spelling, under {@code extensions}, into the one that the parsers
+ * read.
  */
 final class Normaliser {
-  private static final Set<String> OTHER_PLATFORMS = Set.of("aws", "snowflake", "fabric", "gcp");
-
-  /** Running without these would load other rows than the author meant. */
-  private static final Map<String, String> REFUSED =
-      Map.of(
-          "preset",
-          "presets",
-          "presets",
-          "presets",
-          "applied_presets",
-          "presets",
-          "execution",
-          "execution windows",
-          "apply_as_deletes",
-          "change feeds",
-          "scd2_apply_as_deletes",
-          "change feeds",
-          "sequence_by",
-          "change feeds",
-          "scd2_sequence_by",
-          "change feeds");
-
-  private static final Map<String, String> PASSED_OVER =
-      Map.of(
-          "access", "applies no access rules",
-          "openlineage_enabled", "emits no lineage events",
-          "openlineage_namespace", "emits no lineage events",
-          "openlineage_producer", "emits no lineage events");
+  static final List<String> PLATFORMS = List.of("databricks", "aws", "snowflake", "fabric", "gcp");
 
   private Normaliser() {}
 
   static Node.Mapping normalise(Node.Mapping contract, Problems problems) {
-    return setAside(hoistExtensions(contract, problems), problems);
-  }
-
-  private static Node.Mapping hoistExtensions(Node.Mapping contract, Problems problems) {
     Node.Mapping result = contract.without("extensions");
     for (Node.Entry platform : entriesOf("extensions", contract.get("extensions"), problems)) {
       if (platform.key().equals("databricks")) {
@@ -60,7 +26,7 @@ final class Normaliser {
                 entriesOf("extensions.databricks", Optional.of(platform.value()), problems),
                 result,
                 problems);
-      } else if (OTHER_PLATFORMS.contains(platform.key())) {
+      } else if (PLATFORMS.contains(platform.key())) {
         problems.warning(
             ProblemCode.NO_EFFECT,
             platform.at(),
@@ -70,11 +36,7 @@ final class Normaliser {
             ProblemCode.UNKNOWN_FIELD,
             platform.at(),
             "Unknown field 'extensions.%s'. %s"
-                .formatted(
-                    platform.key(),
-                    Suggestions.hint(
-                        platform.key(),
-                        List.of("databricks", "aws", "snowflake", "fabric", "gcp"))));
+                .formatted(platform.key(), Suggestions.hint(platform.key(), PLATFORMS)));
       }
     }
     return result;
@@ -86,9 +48,7 @@ final class Normaliser {
     for (Node.Entry entry : newer) {
       String name = entry.key().equals("cache_source") ? "use_cache" : entry.key();
       Optional<Node> older = result.get(name);
-      if (!ContractFields.ALL.names().contains(name)
-          && !REFUSED.containsKey(name)
-          && !PASSED_OVER.containsKey(name)) {
+      if (!ContractFields.ALL.names().contains(name) || name.equals("extensions")) {
         String hint =
             Suggestions.nearest(name, ContractFields.ALL.names())
                 .map(" Did you mean '%s'?"::formatted)
@@ -131,26 +91,5 @@ final class Normaliser {
         block.get().at(),
         "'%s' must be a mapping, not %s.".formatted(path, block.get().describe()));
     return List.of();
-  }
-
-  private static Node.Mapping setAside(Node.Mapping contract, Problems problems) {
-    List<Node.Entry> kept = new ArrayList<>();
-    for (Node.Entry entry : contract.entries()) {
-      String key = entry.key();
-      if (!REFUSED.containsKey(key) && !PASSED_OVER.containsKey(key)) {
-        kept.add(entry);
-      } else if (REFUSED.containsKey(key) && !entry.value().isNull()) {
-        problems.error(
-            ProblemCode.UNSUPPORTED,
-            entry.at(),
-            "This release has no %s. Remove '%s'.".formatted(REFUSED.get(key), key));
-      } else if (!entry.value().isNull()) {
-        problems.warning(
-            ProblemCode.NO_EFFECT,
-            entry.at(),
-            "'%s' has no effect: this release %s.".formatted(key, PASSED_OVER.get(key)));
-      }
-    }
-    return new Node.Mapping(kept, contract.at());
   }
 }

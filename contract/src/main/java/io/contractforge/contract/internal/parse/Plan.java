@@ -1,84 +1,79 @@
 package io.contractforge.contract.internal.parse;
 
-import io.contractforge.contract.IngestionPlan;
-import io.contractforge.contract.InvalidContractException;
+import io.contractforge.contract.ContractBundle;
 import io.contractforge.contract.Problem;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.document.MapReader;
 import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.field.JsonSchema;
 import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Source;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** A contract that has passed validation, kept as written so that each run can fill it in. */
-public final class Plan implements IngestionPlan {
-  /** The contract for one set of parameters. It cannot run while any is {@code unresolved}. */
+public final class Plan implements ContractBundle {
+  /** A value that the project or the environment gave, and the place that it came from. */
+  public record Decision(String path, Object value, String source, String reason) {}
+
+  /**
+   * The contract for one set of parameters. It cannot run while any is {@code unresolved}.
+   *
+   * @param resolved its tree, with presets, defaults and connection merged in
+   * @param warehouse the one that its environment names
+   */
   public record Bound(
-      Contract contract, List<Problem> warnings, List<Parameters.Unresolved> unresolved) {}
+      Contract contract,
+      List<Problem> warnings,
+      List<Parameters.Unresolved> unresolved,
+      Node.Mapping resolved,
+      List<String> presets,
+      List<Decision> decisions,
+      Optional<String> warehouse) {}
 
   private final Node.Mapping document;
   private final Origin origin;
   private final Map<String, String> parameters;
   private final Bound validated;
 
-  private Plan(
-      Node.Mapping document,
-      Origin origin,
-      Plugins plugins,
-      Map<String, String> parameters,
-      Problems problems) {
+  Plan(Node.Mapping document, Origin origin, Plugins plugins, Map<String, String> parameters) {
     this.document = document;
     this.origin = origin;
-    this.parameters = Map.copyOf(parameters);
-    this.validated = ContractParser.parse(document, origin, plugins, parameters, problems);
+    this.parameters = parameters;
+    this.validated =
+        ContractParser.parse(document, origin, plugins, parameters, Parameters.NO_SECRETS);
   }
 
-  /** Validates a contract given as a map, whose relative paths start at the working directory. */
+  /** Validates a contract given as a map. */
   public static Plan of(Map<?, ?> contract, boolean hasDataset, Plugins plugins) {
-    return new Plan(
-        MapReader.read(contract),
-        new Origin(Path.of("").toAbsolutePath(), hasDataset),
-        plugins,
-        Map.of(),
-        new Problems());
+    return new Plan(MapReader.read(contract), Origin.ofMap(hasDataset), plugins, Map.of());
   }
 
-  /** Validates each contract of a file or bundle. */
-  public static List<Plan> load(Path path, Map<String, String> parameters, Plugins plugins) {
-    Problems all = new Problems();
-    Bundle bundle = Bundle.read(path, all);
-    List<Plan> plans = new ArrayList<>();
-    for (Node.Mapping document : bundle.contracts()) {
-      try {
-        plans.add(
-            new Plan(
-                document,
-                new Origin(bundle.directory(), false),
-                plugins,
-                parameters,
-                new Problems()));
-      } catch (InvalidContractException e) {
-        e.problems().forEach(all::add);
-      }
-    }
-    if (all.hasErrors()) {
-      throw all.failure();
-    }
-    return plans;
+  /** The schema of a contract file, for editors. */
+  public static Map<String, Object> jsonSchema() {
+    return JsonSchema.of(ContractFields.ALL, "ContractForge contract");
+  }
+
+  /**
+   * The fields of {@code source} that a connector reads: the common ones, and those that it names.
+   */
+  public static List<String> sourceFields(String connector, Plugins plugins) {
+    return SourceParser.fieldsOf(connector, plugins);
   }
 
   /** Fills in a run's parameters, over those that the plan was built with, and validates again. */
   public Bound bind(Map<String, String> runParameters, Plugins plugins) {
-    Map<String, String> all = new HashMap<>(parameters);
-    all.putAll(runParameters);
-    Bound bound = ContractParser.parse(document, origin, plugins, all, new Problems());
-    if ((bound.contract().target() + bound.contract().controlSchema())
-        .matches(".*(\\$\\{|\\{\\{).*")) {
+    Bound bound = parse(runParameters, plugins, Parameters.NO_SECRETS);
+    String place =
+        bound.contract().target() + bound.contract().controlSchema() + bound.warehouse().orElse("");
+    if (!bound.unresolved().isEmpty() && place.matches("(?s).*(\\$\\{|\\{\\{).*")) {
       // Any other missing parameter fails the run on record; here there is no place for a record.
       Problems problems = new Problems();
       bound
@@ -89,6 +84,19 @@ public final class Plan implements IngestionPlan {
       throw problems.failure();
     }
     return bound;
+  }
+
+  /**
+   * The source with its secrets, which {@code secrets} gives for each {@code scope/key}. Only a
+   * connector may see it.
+   */
+  public Source revealSource(
+      Map<String, String> runParameters, Plugins plugins, UnaryOperator<String> secrets) {
+    return parse(runParameters, plugins, secrets.andThen(Optional::of)).contract().source();
+  }
+
+  public Bound validated() {
+    return validated;
   }
 
   @Override
@@ -107,7 +115,26 @@ public final class Plan implements IngestionPlan {
   }
 
   @Override
+  public Map<String, Path> files() {
+    return origin.files();
+  }
+
+  @Override
+  public Map<String, Object> toMap() {
+    return validated.resolved().plain();
+  }
+
+  @Override
   public String toString() {
     return mode() + " into " + targetTable();
+  }
+
+  private Bound parse(
+      Map<String, String> runParameters,
+      Plugins plugins,
+      Function<String, Optional<String>> secrets) {
+    Map<String, String> all = new HashMap<>(parameters);
+    all.putAll(runParameters);
+    return ContractParser.parse(document, origin, plugins, all, secrets);
   }
 }

@@ -1,7 +1,9 @@
 package io.contractforge.contract.internal.parse;
 
+import io.contractforge.contract.Preset;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.internal.field.SqlSyntax;
+import java.util.Map;
 import java.util.Set;
 
 /** What validation needs to know of the running installation. */
@@ -14,4 +16,8 @@ public interface Plugins {
   void checkSource(SourceCheck check);
 
   Set<String> ruleTypes();
+
+  Set<String> modeNames();
+
+  Map<String, Preset> presets();
 }

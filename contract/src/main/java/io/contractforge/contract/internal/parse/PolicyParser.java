@@ -12,6 +12,7 @@ import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.field.Block;
 import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Form;
 import io.contractforge.contract.internal.field.Scalars;
 import io.contractforge.contract.internal.field.ValueType;
 import io.contractforge.contract.internal.field.Values;
@@ -66,6 +67,7 @@ final class PolicyParser {
   static final ValueType<Node> PARAMETERS =
       new ValueType<>(
           "a mapping",
+          new Form.MapOf(Form.Simple.ANYTHING),
           (node, reading) ->
               node instanceof Node.Mapping
                   ? Optional.of(node)

@@ -5,6 +5,7 @@ import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.field.Block;
 import io.contractforge.contract.internal.field.Containers;
 import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Form;
 import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.field.Reading;
 import io.contractforge.contract.internal.field.Scalars;
@@ -48,7 +49,7 @@ final class SortKeys {
   static final ValueType<List<SortKey>> TYPE =
       new ValueType<>(
           LABEL,
-          TERM,
+          new Form.Either(Form.Simple.TEXT, LIST.form()),
           (node, reading) ->
               node instanceof Node.Scalar text
                   ? Optional.of(fragment(text, reading))

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.contractforge.contract.Position;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
 import io.contractforge.contract.internal.field.Block;
 import io.contractforge.contract.internal.field.Containers;
 import io.contractforge.contract.internal.field.Containers.Keyed;
 import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Form;
 import io.contractforge.contract.internal.field.NodeSettings;
 import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.field.Reading;
@@ -18,6 +20,7 @@ import io.contractforge.contract.internal.field.ValueType;
 import io.contractforge.contract.internal.field.Values;
 import io.contractforge.contract.internal.model.Source;
 import io.contractforge.contract.internal.model.Sql;
+import io.contractforge.contract.internal.model.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,7 +43,7 @@ final class SourceParser {
   static final ValueType<Node> TYPE =
       new ValueType<>(
           "a table name, a query, a file path or a mapping",
-          BLOCK,
+          new Form.Either(Form.Simple.TEXT, new Form.Fields(BLOCK, true)),
           (node, reading) -> Optional.of(node));
 
   private static final Field<String> KIND =
@@ -61,6 +65,8 @@ final class SourceParser {
           "format", Scalars.WORD, "The files' format, where it is not the connector's name.");
   private static final Field<String> TABLE =
       BLOCK.optional("table", Scalars.TEXT, "The table to read.");
+  private static final Field<References.Reference> REFERENCE =
+      BLOCK.optional("ref/table_ref", References.TYPE, "The table to read, by its layer.");
   private static final Field<String> QUERY =
       BLOCK.optional("query", Scalars.TEXT, "The query to run.");
   private static final Field<Map<String, String>> OPTIONS =
@@ -98,10 +104,35 @@ final class SourceParser {
       Pattern.compile(
           "(?i).*\\.(csv|tsv|xlsx|json|jsonl|ndjson|parquet|orc|txt|text|avro|xml)(\\.(gz|bz2|zst))?");
 
+  static {
+    BLOCK.optional(
+        "connection_path",
+        Containers.UNREAD.labelled("a path").formed(Form.Simple.TEXT),
+        "With `type: connection`, a file that holds the source. The other fields here are laid over it.");
+  }
+
   private SourceParser() {}
 
-  static Optional<Source> parse(Values contract, Origin origin, Plugins plugins) {
-    Reading reading = contract.reading().into("source");
+  static Optional<Source> parse(
+      Values contract,
+      Origin origin,
+      Plugins plugins,
+      References references,
+      Function<String, Optional<String>> secrets) {
+    Reading reading =
+        contract
+            .reading()
+            .into("source")
+            .with(
+                contract
+                    .reading()
+                    .parameters()
+                    .forSource(
+                        secrets,
+                        text ->
+                            References.Reference.parse(text)
+                                .map(references::resolve)
+                                .map(TableName::quoted)));
     Node node = contract.orNull(ContractFields.SOURCE);
     if (origin.hasDataset()) {
       if (node != null) {
@@ -123,7 +154,7 @@ final class SourceParser {
         node instanceof Node.Scalar text
             ? expand(text, reading)
             : node instanceof Node.Mapping mapping
-                ? Optional.of(mapping)
+                ? Optional.of(withoutReference(mapping, reading, references))
                 : reading.wrongType(node, TYPE.label());
     return block.map(
         mapping -> {
@@ -133,7 +164,7 @@ final class SourceParser {
                   mapping,
                   reading,
                   origin);
-          new ConnectorCheck(source, mapping, reading).run(plugins);
+          new ConnectorCheck(source, mapping, reading, new ArrayList<>()).run(plugins);
           return source;
         });
   }
@@ -149,6 +180,60 @@ final class SourceParser {
           "'source_system' differs from 'source.system'. Keep one of them.");
     }
     return newer.orElseGet(() -> contract.get(ContractFields.SOURCE_SYSTEM));
+  }
+
+  /**
+   * Shows a connector a source that has nothing but its type, and notes which fields it asks for.
+   */
+  static List<String> fieldsOf(String connector, Plugins plugins) {
+    Problems ignored = new Problems();
+    Reading reading =
+        new Reading(
+            "source", ignored, new Parameters(Map.of(), Map.of(), ignored), plugins.sqlSyntax());
+    Node.Mapping bare = fields(new Position(connector, 0, 0), KIND.name(), connector);
+    ConnectorCheck check =
+        new ConnectorCheck(
+            read(Source.Form.CONNECTOR, bare, reading, Origin.ofMap(false)),
+            bare,
+            reading,
+            new ArrayList<>());
+    check.run(plugins);
+    return Stream.concat(
+            Stream.of(
+                KIND.name(), NAME.name(), OPTIONS.name(), "read.schema", "read.source_complete"),
+            check.used().stream())
+        .toList();
+  }
+
+  /** Puts the table that a logical reference means in its place. */
+  private static Node.Mapping withoutReference(
+      Node.Mapping source, Reading reading, References references) {
+    Block block = new Block();
+    block.include(REFERENCE);
+    Values values = block.readDeclared(source, reading);
+    if (!values.has(REFERENCE)) {
+      return source;
+    }
+    if (source.get(TABLE.name()).isPresent()) {
+      values.error(
+          ProblemCode.CONFLICT,
+          REFERENCE,
+          "The source has both 'table' and a reference. Keep one of them.");
+    }
+    Position at = values.at(REFERENCE);
+    String table =
+        values
+            .find(REFERENCE)
+            .map(references::resolve)
+            .map(name -> name.toString().replace("${", "$${"))
+            .orElse("unknown");
+    Node.Mapping resolved =
+        source
+            .without(REFERENCE.names().toArray(String[]::new))
+            .with(new Node.Entry(TABLE.name(), at, Node.Scalar.of(table, at)));
+    return source.get(KIND.name()).or(() -> source.get(CONNECTOR.name())).isPresent()
+        ? resolved
+        : fields(at, KIND.name(), "table").under(resolved);
   }
 
   /** The mapping that a string source stands for. */
@@ -207,7 +292,7 @@ final class SourceParser {
         connector,
         source.orNull(NAME),
         path,
-        path.flatMap(given -> origin.locate(given, source.at(PATH), reading)),
+        path.flatMap(given -> origin.locate(given, origin.directory(), source.at(PATH), reading)),
         source.find(FORMAT).map(format -> format.toLowerCase(Locale.ROOT)),
         source.find(TABLE),
         query,

@@ -1,11 +1,14 @@
 package io.contractforge.contract.internal.parse;
 
 import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.field.Block;
 import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Reading;
 import io.contractforge.contract.internal.field.Scalars;
 import io.contractforge.contract.internal.field.Values;
 import io.contractforge.contract.internal.model.TableName;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads the target's name from its nested or its flat form. */
@@ -50,6 +53,27 @@ final class TargetParser {
           "Names that start with ctrl_ingestion_ are kept for control tables in this schema. Choose another.");
     }
     return name;
+  }
+
+  /** A sibling may repeat the target, so that a copied file cannot describe the wrong table. */
+  static void checkSibling(Node.Mapping written, TableName target, Reading reading) {
+    Values sibling = BLOCK.readDeclared(written, reading.into("target"));
+    Map.of(CATALOG, target.catalog(), SCHEMA, target.schema(), TABLE, target.table())
+        .forEach(
+            (part, name) ->
+                sibling
+                    .find(part)
+                    .filter(
+                        given -> !name.equalsIgnoreCase(given) && !(name + given).contains("${"))
+                    .ifPresent(
+                        given ->
+                            reading
+                                .problems()
+                                .error(
+                                    ProblemCode.CONFLICT,
+                                    written.get(part.name()).orElseThrow().at(),
+                                    "This file is for %s '%s', but its contract loads '%s'. Correct one of them."
+                                        .formatted(part.name(), given, name))));
   }
 
   private static Optional<String> part(

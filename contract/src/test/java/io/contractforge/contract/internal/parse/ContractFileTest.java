@@ -50,6 +50,9 @@ class ContractFileTest {
       annotations: {columns: {id: {pii: true}}}
       watermark_columns: at
       watermark_lookback: 2 days
+      preset: [quality_quarantine, delta_cdf_enabled]
+      execution: {window: {column: at, start: 2031-03-01, end: 2031-03-09, every: 1 day}}
+      access: {grants: [{principal: a, privileges: [SELECT]}], column_masks: {id: {function: s.f}}}
       """;
 
   private Contracts contracts;
@@ -90,7 +93,7 @@ class ContractFileTest {
             "t.json",
             "{\n\t\"plans\": [\n\t\t{\"source\":\t\"a\\/b.csv\", \"target_table\": \"a\"},\n\t\t{\"source\": \"b.csv\", \"target_table\": \"b\"}\n\t]\n}");
 
-    assertThat(Plan.load(file, Map.of(), contracts))
+    assertThat(contracts.load(file))
         .extracting(Plan::targetTable)
         .containsExactly("main.bronze.a", "main.bronze.b");
   }
@@ -108,6 +111,15 @@ class ContractFileTest {
         Arguments.of("a: 1\nb: \u0007", "2:4: error SYNTAX The character U+0007"),
         Arguments.of("a: " + "[".repeat(100_000), "limit of 64 levels"),
         Arguments.of("a: &a x\nb: [" + "*a,".repeat(1_001) + "]", "limit of 1,000 alias uses"),
+        Arguments.of("a: [" + "b,".repeat(2_000_000) + "]", "limit of 250,000 values"),
+        Arguments.of(BASE + "filter_expression: " + "(".repeat(20_000), "64 levels of brackets"),
+        Arguments.of(BASE + "filter_expression: " + "a+".repeat(200_000) + "a", "limit of 256 KB"),
+        Arguments.of(
+            BASE
+                + IntStream.range(1, 40)
+                    .mapToObj(i -> "  p%d: ${p%d}${p%<d}\n".formatted(i, i - 1))
+                    .collect(joining("", "runtime_parameters:\n  p0: x\n", "")),
+            "Parameters add more"),
         Arguments.of(bomb, "aliases expanded"),
         Arguments.of("#" + "x".repeat(4 * 1024 * 1024), "limit of 4 MB"));
   }

@@ -9,8 +9,6 @@ import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.model.Governance;
 import io.contractforge.contract.internal.model.SortKey;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +116,14 @@ class ContractParserTest {
       shape: {columns: {"xs[].a": a}}                                        # error INVALID_VALUE # through an array
       guards: {max_deleted_ratio: 30}                                        # error WRONG_TYPE    # from 0 to 1
       description: "{{ today }}"                                             # error INVALID_VALUE # placeholder
-      sequence_by: lsn                                                       # error UNSUPPORTED   # change feeds
+      sequence_by: lsn                                                       # warning UNSUPPORTED # change feeds
+      description: "{{ secret:a/b }}"                                        # error INVALID_VALUE # a source may
+      preset: silver_upsret                                                  # error INVALID_VALUE # 'silver_upsert'
+      preset: delta_liquid_clustering                                        # error MISSING_FIELD # cluster_columns
+      preset: bronze_file_append|bronze_full_overwrite                       # error CONFLICT      # ingestion presets
+      access: {grants: [{principal: a, privileges: SELECT}]}                 # warning NO_EFFECT   # does not apply
+      execution: {preferred: continuous, fallback: fail}                     # error CONFLICT      # continuous
+      mode: custom:mine                                                      # warning SUSPICIOUS  # 'mine' is registered
       merge_keys: id                                                         # warning NO_EFFECT   # mode 'append'
       zorder_columns: a                                                      # warning NO_EFFECT   # optimize_after_write
       extensions: {aws: {x: 1}}                                              # warning NO_EFFECT   # another platform
@@ -170,9 +175,8 @@ class ContractParserTest {
   }
 
   @Test
-  void relativePathsStartAtTheContractOrTheProject() throws IOException {
+  void relativePathsStartAtTheContractOrTheProject() {
     contracts.write("project.yaml", "name: p");
-    Files.createDirectory(contracts.folder().resolve("sub"));
 
     Function<String, String> located =
         path ->

@@ -1,6 +1,9 @@
 package io.contractforge.contract.internal.parse;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.contractforge.contract.InvalidContractException;
+import io.contractforge.contract.Preset;
 import io.contractforge.contract.Problem;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.internal.field.SqlSyntax;
@@ -22,6 +25,7 @@ record Contracts(Path folder) implements Plugins {
 
   Path write(String name, byte[] content) {
     try {
+      Files.createDirectories(folder.resolve(name).getParent());
       return Files.write(folder.resolve(name), content);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -33,7 +37,11 @@ record Contracts(Path folder) implements Plugins {
   }
 
   Plan.Bound bind(Path file, Map<String, String> parameters) {
-    return Plan.load(file, Map.of(), this).get(0).bind(parameters, this);
+    return load(file).get(0).bind(parameters, this);
+  }
+
+  List<Plan> load(Path file) {
+    return new Loader(this, Map.of(), null).load(file);
   }
 
   Contract parse(String yaml) {
@@ -48,10 +56,7 @@ record Contracts(Path folder) implements Plugins {
   List<String> problems(Path file) {
     List<Problem> problems;
     try {
-      problems =
-          Plan.load(file, Map.of(), this).stream()
-              .flatMap(plan -> plan.warnings().stream())
-              .toList();
+      problems = load(file).stream().flatMap(plan -> plan.warnings().stream()).toList();
     } catch (InvalidContractException e) {
       problems = e.problems();
     }
@@ -73,6 +78,16 @@ record Contracts(Path folder) implements Plugins {
   @Override
   public void checkSource(SourceCheck check) {
     check.uses("path", "query", "table");
+  }
+
+  @Override
+  public Set<String> modeNames() {
+    return Set.of();
+  }
+
+  @Override
+  public Map<String, Preset> presets() {
+    return BuiltInPresets.all().stream().collect(toMap(Preset::name, preset -> preset));
   }
 
   @Override

@@ -26,7 +26,10 @@ class FieldReferenceTest {
         Made from the parser's own declarations. A **bold** field is required in its block, and `a` / `b` are two names for one field. \
         "Columns" are a list, or one string separated by `|` or `,`. [Contracts](contracts.md) explains the file, and [Sources](sources.md) each connector's further fields.
         """);
-    describe("", ContractFields.ALL, page, new IdentityHashMap<>());
+    IdentityHashMap<Object, String> described = new IdentityHashMap<>();
+    describe("", ContractFields.ALL, page, described);
+    describe("project.yaml: defaults", Defaults.BLOCK, page, described);
+    describe("environment file", Environment.BLOCK, page, described);
     if (Boolean.getBoolean("update")) {
       Files.writeString(PAGE, page);
     }
@@ -60,12 +63,8 @@ class FieldReferenceTest {
                   field.description()));
     }
     for (Field<?> field : fields) {
-      if (field.type().block() != null) {
-        describe(
-            (path.isEmpty() ? "" : path + ".") + field.name(),
-            field.type().block(),
-            page,
-            described);
+      if (nested(field) != null) {
+        describe((path.isEmpty() ? "" : path + ".") + field.name(), nested(field), page, described);
       }
     }
   }
@@ -73,7 +72,11 @@ class FieldReferenceTest {
   /** A field that may stand in a nested block or one level up is described in the nested one. */
   private static boolean isNestedToo(Field<?> field, Block block) {
     return block.fields().stream()
-        .map(other -> other.type().block())
+        .map(other -> nested(other))
         .anyMatch(nested -> nested != null && nested.fields().contains(field));
+  }
+
+  private static Block nested(Field<?> field) {
+    return field.type().form().nested().orElse(null);
   }
 }

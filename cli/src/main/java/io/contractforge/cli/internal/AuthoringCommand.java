@@ -1,0 +1,66 @@
+package io.contractforge.cli.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.internal.plugin.Registry;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** A command that knows the plug-ins and starts no Spark. */
+abstract class AuthoringCommand extends BaseCommand {
+  @Option(names = "--jars", paramLabel = "JAR", split = ",", description = "Jars with plug-ins.")
+  List<Path> jars = new ArrayList<>();
+
+  @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
+  Format format = Format.TEXT;
+
+  AuthoringCommand(Commands commands, Console console) {
+    super(commands, console);
+  }
+
+  @Override
+  final boolean owesJson() {
+    return format == Format.JSON;
+  }
+
+  final Registry registry() {
+    SparkOptions options = new SparkOptions();
+    options.jars = jars;
+    commands.forges().useJars(options.over(commands.shell()).jars());
+    return new Registry();
+  }
+
+  /** Prints entries in full: as a JSON array, or as YAML. */
+  final int show(List<? extends Map<String, ?>> entries) {
+    if (format == Format.JSON) {
+      console.json(entries);
+    } else {
+      console.out().print(entries.stream().map(Yaml::write).collect(joining("---\n")));
+    }
+    return 0;
+  }
+
+  /** Prints entries as a JSON array, or some of their fields as a table. */
+  final int list(List<? extends Map<String, ?>> entries, String... columns) {
+    if (format == Format.JSON) {
+      console.json(entries);
+    } else {
+      List<List<String>> lines =
+          Stream.concat(
+                  Stream.of(List.of(columns)),
+                  entries.stream()
+                      .map(
+                          entry ->
+                              Stream.of(columns)
+                                  .map(column -> String.valueOf(entry.get(column)))
+                                  .toList()))
+              .toList();
+      TextTable.print(lines, column -> false, console);
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,57 @@
+package io.contractforge.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.internal.support.RunFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Writes the files of a new bundle: all of them, or none. */
+final class NewFiles {
+  private NewFiles() {}
+
+  /**
+   * The path of a bundle's file. An ingestion file that {@code output} names itself keeps that
+   * name.
+   */
+  static Path pathOf(Path output, String kind) {
+    String base =
+        output
+            .toString()
+            .replaceFirst("(\\.ingestion)?\\.ya?ml$|\\.ingestion(\\.json)?$|\\.json$", "");
+    return kind.equals("ingestion") && output.toString().matches(".*\\.(yaml|yml|json)")
+        ? output
+        : Path.of(base + "." + kind + ".yaml");
+  }
+
+  static List<String> write(Map<Path, String> files, boolean force) {
+    List<String> taken = files.keySet().stream().filter(Files::exists).map(Path::toString).toList();
+    if (!taken.isEmpty() && !force) {
+      throw new RunFailure(
+          RunFailure.Kind.CONTRACT,
+          "Nothing was written, because %s exists. Choose another --output, or add --force."
+              .formatted(String.join(", ", taken)));
+    }
+    files.forEach(
+        (file, content) -> {
+          try {
+            Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+            Files.writeString(file, content);
+          } catch (IOException e) {
+            throw new RunFailure(
+                RunFailure.Kind.CONTRACT,
+                "Cannot write %s (%s). Check the folder and its permissions."
+                    .formatted(file, e.getClass().getSimpleName()),
+                e);
+          }
+        });
+    return files.keySet().stream().map(Path::toString).toList();
+  }
+
+  static void print(List<String> written, Console console) {
+    written.forEach(file -> console.out().println("Wrote " + Console.printable(file)));
+  }
+}

@@ -1,0 +1,158 @@
+package io.contractforge.contract.internal.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.contract.InvalidContractException;
+import io.contractforge.contract.Position;
+import io.contractforge.contract.Problem;
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.document.Suggestions;
+import io.contractforge.contract.internal.document.YamlReader;
+import io.contractforge.contract.internal.field.Parameters;
+import io.contractforge.contract.internal.field.Reading;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads contracts from files, for one set of parameters and one environment. Shared files are read
+ * once.
+ */
+public final class Loader {
+  private final Plugins plugins;
+  private final Map<String, String> parameters;
+  private final Optional<String> environment;
+  private final Documents documents = new Documents();
+  private final Map<Path, Optional<Path>> projectFiles = new ConcurrentHashMap<>();
+
+  /** Without an {@code environment}, it is the one in {@code CONTRACTFORGE_ENV}. */
+  public Loader(Plugins plugins, Map<String, String> parameters, @Nullable String environment) {
+    this.plugins = plugins;
+    this.parameters = Map.copyOf(parameters);
+    this.environment =
+        Optional.ofNullable(environment)
+            .or(() -> Optional.ofNullable(System.getenv("CONTRACTFORGE_ENV")))
+            .filter(name -> !name.isBlank());
+  }
+
+  /** Validates each contract of a file or bundle, or throws with the problems of them all. */
+  public List<Plan> load(Path path) {
+    Problems found = new Problems();
+    Map<String, Path> files = Bundle.files(path);
+    Path ingestion = requireNonNull(files.get(Bundle.INGESTION));
+    Node root = YamlReader.read(ingestion, found);
+    List<Node.Mapping> contracts = Bundle.contracts(root, found);
+    List<Node.Mapping> parts =
+        new ArrayList<>(root instanceof Node.Mapping mapping ? List.of(mapping) : List.of());
+    List<Node.Entry> blocks = new ArrayList<>();
+    List<Node.Mapping> targets = new ArrayList<>();
+    for (String kind : Bundle.BLOCKS.stream().filter(files::containsKey).toList()) {
+      Node.Mapping sibling = documents.mapping(requireNonNull(files.get(kind)), kind, found);
+      parts.add(sibling);
+      sibling
+          .get("target")
+          .flatMap(target -> TargetParser.BLOCK.type().read(target, reading(found).into("target")))
+          .ifPresent(target -> targets.add(target.node()));
+      blocks.add(new Node.Entry(kind, sibling.at(), sibling.without("target", "_metadata")));
+    }
+    Bundle.checkVersions(parts, found);
+    Path directory = requireNonNull(ingestion.toAbsolutePath().normalize().getParent());
+    Optional<Project> project =
+        projectFiles
+            .computeIfAbsent(directory, Project::fileAbove)
+            .map(file -> Project.read(file, documents, found));
+    Node.Mapping surroundings = environment(project, files, found);
+    Origin origin =
+        new Origin(directory, false, project, surroundings, targets, files, found.all(), documents);
+
+    List<Plan> plans = new ArrayList<>();
+    for (Node.Mapping contract : contracts) {
+      try {
+        plans.add(
+            new Plan(
+                contract.under(new Node.Mapping(blocks, contract.at())),
+                origin,
+                plugins,
+                parameters));
+      } catch (InvalidContractException e) {
+        e.problems().forEach(found::add);
+      }
+    }
+    if (found.hasErrors()) {
+      throw found.failure();
+    }
+    return plans;
+  }
+
+  /** The problems of a {@code project.yaml} itself, and of each of its environments. */
+  List<Problem> checkProject(Path file) {
+    Problems problems = new Problems();
+    Reading reading = reading(problems);
+    Consumer<Node.Mapping> checkDefaults =
+        fields ->
+            fields
+                .get("defaults")
+                .ifPresent(
+                    defaults -> Defaults.BLOCK.type().read(defaults, reading.into("defaults")));
+    Project project = Project.read(file.toAbsolutePath().normalize(), documents, problems);
+    checkDefaults.accept(project.fields());
+    project.check(
+        reading,
+        path ->
+            checkDefaults.accept(
+                Environment.BLOCK
+                    .read(
+                        documents.mapping(Documents.shown(path), Bundle.ENVIRONMENT, problems),
+                        reading.into(Bundle.ENVIRONMENT))
+                    .node()));
+    return problems.all();
+  }
+
+  /** The project's environment of the chosen name, under the bundle's own. */
+  private Node.Mapping environment(
+      Optional<Project> project, Map<String, Path> files, Problems problems) {
+    Node.Mapping own =
+        Optional.ofNullable(files.get(Bundle.ENVIRONMENT))
+            .map(file -> documents.mapping(file, Bundle.ENVIRONMENT, problems))
+            .orElse(Node.Mapping.empty(new Position(Bundle.ENVIRONMENT, 0, 0)));
+    if (environment.isEmpty()) {
+      return own;
+    }
+    String name = environment.get();
+    List<String> known = project.map(Project::environments).orElse(List.of());
+    boolean isOwn =
+        files.containsKey(Bundle.ENVIRONMENT)
+            && name.equals(own.get("name").map(Node::plain).orElse("dev"));
+    if (!known.contains(name) && !isOwn) {
+      problems.error(
+          ProblemCode.INVALID_VALUE,
+          project
+              .map(each -> each.fields().at())
+              .orElse(new Position(String.valueOf(files.get(Bundle.INGESTION)), 1, 1)),
+          "No project.yaml above the contract has an environment '%s'. %s"
+              .formatted(
+                  name,
+                  known.isEmpty()
+                      ? "Add it under 'environments', or choose none."
+                      : Suggestions.hint(name, known)));
+    }
+    return project
+        .flatMap(each -> each.environmentFile(name, reading(problems)))
+        .map(
+            file ->
+                documents.mapping(Documents.shown(file), Bundle.ENVIRONMENT, problems).under(own))
+        .orElse(own);
+  }
+
+  private Reading reading(Problems problems) {
+    return new Reading(
+        "", problems, new Parameters(parameters, System.getenv(), problems), plugins.sqlSyntax());
+  }
+}

@@ -1,0 +1,193 @@
+package io.contractforge.contract.internal.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.contract.ProblemCode;
+import io.contractforge.contract.internal.document.Node;
+import io.contractforge.contract.internal.document.Problems;
+import io.contractforge.contract.internal.document.Suggestions;
+import io.contractforge.contract.internal.field.Block;
+import io.contractforge.contract.internal.field.Containers;
+import io.contractforge.contract.internal.field.Field;
+import io.contractforge.contract.internal.field.Reading;
+import io.contractforge.contract.internal.field.Scalars;
+import io.contractforge.contract.internal.field.Values;
+import io.contractforge.contract.internal.model.ColumnRef;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The {@code project.yaml} above a contract. Its other keys are for people and other tools. */
+record Project(Path root, Node.Mapping fields) {
+  private static final String PLATFORM = "databricks";
+  private static final Block STEP = new Block();
+  private static final Field<ColumnRef> NAME =
+      STEP.required("name", Scalars.COLUMN.labelled("text"), "The step's name.");
+  private static final Field<Node> CONTRACTS =
+      STEP.required(
+          "contracts",
+          Containers.FREE,
+          "Its ingestion file for each platform, from the project's root.");
+  private static final Field<List<ColumnRef>> DEPENDS_ON =
+      STEP.optional(
+          "depends_on", Containers.COLUMNS.labelled("a list of steps"), "The steps before it.");
+
+  static {
+    Stream.of("layer", "description", "expected_result")
+        .forEach(name -> STEP.optional(name, Containers.FREE, "For readers."));
+  }
+
+  static boolean isProjectFile(Path file) {
+    return String.valueOf(file.getFileName()).matches("project\\.ya?ml");
+  }
+
+  static Optional<Path> fileAbove(Path directory) {
+    return Stream.iterate(directory, Objects::nonNull, Path::getParent)
+        .flatMap(folder -> Stream.of(folder.resolve("project.yaml"), folder.resolve("project.yml")))
+        .filter(Files::isRegularFile)
+        .findFirst();
+  }
+
+  static Project read(Path file, Documents documents, Problems problems) {
+    Node.Mapping fields = documents.mapping(Documents.shown(file), "project", problems);
+    List<String> actedOn = List.of("defaults", "environments", "connections", "execution_order");
+    fields.entries().stream()
+        .filter(entry -> !actedOn.contains(entry.key()))
+        .forEach(
+            entry ->
+                Suggestions.nearest(entry.key(), actedOn)
+                    .ifPresent(
+                        meant ->
+                            problems.warning(
+                                ProblemCode.NO_EFFECT,
+                                entry.at(),
+                                "'%s' has no effect. Did you mean '%s'?"
+                                    .formatted(entry.key(), meant))));
+    return new Project(requireNonNull(file.getParent()), fields);
+  }
+
+  List<String> environments() {
+    return fields.child("environments").stream()
+        .flatMap(all -> all.entries().stream())
+        .map(Node.Entry::key)
+        .toList();
+  }
+
+  Optional<Path> environmentFile(String name, Reading reading) {
+    return fields
+        .child("environments")
+        .flatMap(all -> all.entry(name))
+        .flatMap(entry -> file(entry.value(), reading.into("environments." + name)));
+  }
+
+  /** Checks that the files it names exist, and that its steps can be put in order. */
+  void check(Reading reading, Consumer<Path> eachEnvironment) {
+    environments().forEach(name -> environmentFile(name, reading).ifPresent(eachEnvironment));
+    fields
+        .child("connections")
+        .ifPresent(
+            all ->
+                all.entries()
+                    .forEach(
+                        entry -> file(entry.value(), reading.into("connections." + entry.key()))));
+    List<Values> steps =
+        fields
+            .get("execution_order")
+            .flatMap(
+                order ->
+                    Containers.listOf("a list of steps", STEP.type())
+                        .read(order, reading.into("execution_order")))
+            .orElse(List.of());
+    List<String> names =
+        ColumnRef.names(
+            Containers.distinct(
+                steps.stream().flatMap(step -> step.find(NAME).stream()).toList(), reading));
+    Map<ColumnRef, List<String>> waiting = new LinkedHashMap<>();
+    for (Values step : steps) {
+      step.node()
+          .get(CONTRACTS.name())
+          .ifPresent(contracts -> file(contracts, step.reading().into(CONTRACTS.name())));
+      step.list(DEPENDS_ON).stream()
+          .filter(other -> !names.contains(other.name()))
+          .forEach(
+              other ->
+                  reading
+                      .problems()
+                      .error(
+                          ProblemCode.INVALID_VALUE,
+                          other.at(),
+                          "There is no step '%s'. %s"
+                              .formatted(other.name(), Suggestions.hint(other.name(), names))));
+      step.find(NAME).ifPresent(name -> waiting.put(name, ColumnRef.names(step.list(DEPENDS_ON))));
+    }
+    for (int before = -1; before != waiting.size(); ) {
+      before = waiting.size();
+      List<String> left = ColumnRef.names(List.copyOf(waiting.keySet()));
+      waiting.values().removeIf(needs -> Collections.disjoint(needs, left));
+    }
+    waiting.keySet().stream()
+        .findFirst()
+        .ifPresent(
+            first ->
+                reading
+                    .problems()
+                    .error(
+                        ProblemCode.CONFLICT,
+                        first.at(),
+                        "These steps wait for each other in a cycle: %s. Remove a 'depends_on'."
+                            .formatted(
+                                String.join(
+                                    ", ", ColumnRef.names(List.copyOf(waiting.keySet()))))));
+  }
+
+  /** A path from the root, or a map of them by platform, of which ours or the only one counts. */
+  private Optional<Path> file(Node named, Reading reading) {
+    Optional<Node> chosen =
+        named instanceof Node.Mapping byPlatform
+            ? byPlatform
+                .get(PLATFORM)
+                .or(
+                    () ->
+                        byPlatform.entries().stream()
+                            .filter(any -> byPlatform.entries().size() == 1)
+                            .map(Node.Entry::value)
+                            .findFirst())
+            : Optional.of(named);
+    if (chosen.isEmpty()) {
+      return reading.reject(
+          ProblemCode.MISSING_FIELD,
+          named.at(),
+          "'%s' needs one entry, or one for '%s'.".formatted(reading.path(), PLATFORM));
+    }
+    return Scalars.parsed(
+            "a path", text -> Optional.of(text).filter(path -> path.indexOf('\0') < 0))
+        .read(chosen.get(), reading)
+        .map(path -> root.resolve(path.replaceFirst("^project://", "")).normalize())
+        .flatMap(
+            path ->
+                Files.isRegularFile(path)
+                    ? Optional.of(path)
+                    : reading.reject(
+                        ProblemCode.UNREADABLE,
+                        chosen.get().at(),
+                        "There is no file %s. Paths here start at the project's root."
+                            .formatted(path)));
+  }
+
+  /** Which entry of {@code defaults.adapters} applies to the contracts in a folder. */
+  String platformOf(Path directory, Node.Mapping adapters) {
+    Path relative = root.relativize(directory);
+    boolean own =
+        relative.getNameCount() > 1
+            && relative.startsWith("contracts")
+            && adapters.entry(relative.getName(1).toString()).isPresent();
+    return own ? relative.getName(1).toString() : PLATFORM;
+  }
+}
