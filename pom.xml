@@ -30,8 +30,15 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.heap>3g</test.heap>
+    <test.excluded>servers</test.excluded>
+    <test.options/>
     <spark.version>4.1.4</spark.version>
     <delta.version>4.4.1</delta.version>
+    <!-- These three are the versions that Spark and its Hadoop are built with. -->
+    <hadoop.version>3.4.2</hadoop.version>
+    <aws.version>2.29.52</aws.version>
+    <kafka.version>3.9.1</kafka.version>
+    <fastexcel.version>0.20.2</fastexcel.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 
@@ -133,7 +140,11 @@
           <version>3.5.4</version>
           <configuration>
             <!-- A zone far from UTC and a Turkish locale bring out code that leans on the machine's. -->
-            <argLine>@${maven.multiModuleProjectDirectory}/bin/jvm.options -Xmx${test.heap} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Pacific/Auckland -Duser.language=tr -Duser.country=TR</argLine>
+            <argLine>@${maven.multiModuleProjectDirectory}/bin/jvm.options -Xmx${test.heap} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Pacific/Auckland -Duser.language=tr -Duser.country=TR ${test.options}</argLine>
+            <excludedGroups>${test.excluded}</excludedGroups>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <trimStackTrace>false</trimStackTrace>
           </configuration>
         </plugin>
@@ -142,6 +153,14 @@
   </build>
 
   <profiles>
+    <!-- Also runs the tests that need the servers which .ci/with-servers starts. -->
+    <profile>
+      <id>servers</id>
+      <properties>
+        <test.excluded/>
+        <test.options>-Djdk.net.hosts.file=${env.TEST_HOSTS}</test.options>
+      </properties>
+    </profile>
     <!-- Also builds the archive and the Spark jar in dist/target, and checks the Javadoc of the API. -->
     <profile>
       <id>release</id>

@@ -44,6 +44,9 @@
                   <include>io.contractforge:*</include>
                   <include>org.snakeyaml:*</include>
                   <include>info.picocli:*</include>
+                  <include>org.dhatim:*</include>
+                  <include>com.fasterxml:aalto-xml</include>
+                  <include>org.codehaus.woodstox:stax2-api</include>
                   <include>org.jline:jline-reader</include>
                   <include>org.jline:jline-terminal</include>
                 </includes>
@@ -61,6 +64,18 @@
                   <pattern>org.jline</pattern>
                   <shadedPattern>io.contractforge.shaded.jline</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.dhatim</pattern>
+                  <shadedPattern>io.contractforge.shaded.dhatim</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.aalto</pattern>
+                  <shadedPattern>io.contractforge.shaded.aalto</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.codehaus.stax2</pattern>
+                  <shadedPattern>io.contractforge.shaded.stax2</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -69,6 +84,9 @@
                     <include>io/contractforge/**</include>
                     <include>org/snakeyaml/**</include>
                     <include>picocli/**</include>
+                    <include>org/dhatim/**</include>
+                    <include>com/fasterxml/aalto/**</include>
+                    <include>org/codehaus/stax2/**</include>
                     <include>org/jline/**</include>
                     <include>META-INF/services/io.contractforge.*</include>
                   </includes>

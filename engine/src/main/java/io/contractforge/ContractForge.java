@@ -210,7 +210,8 @@ public final class ContractForge {
             options.hooks,
             options.dryRun,
             options.explainMode,
-            options.ignoreGuards);
+            options.ignoreGuards,
+            options.progress);
     RunResult result =
         Run.execute(request, bound, spark, warehouse(bound.warehouse(), spark), registry);
     if (result.status() == RunStatus.FAILED

@@ -2,34 +2,22 @@ package io.contractforge;
 
 import io.contractforge.spi.RunHooks;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Settings for one run, over those of its contract. Immutable. */
 public final class RunOptions {
-  private static final RunOptions DEFAULTS =
-      new RunOptions(Map.of(), null, false, false, false, null);
+  private static final RunOptions DEFAULTS = new RunOptions();
 
-  final Map<String, String> parameters;
-  final @Nullable Boolean raiseOnFailure;
-  final boolean dryRun;
-  final boolean explainMode;
-  final boolean ignoreGuards;
-  final @Nullable RunHooks hooks;
+  Map<String, String> parameters = Map.of();
+  @Nullable Boolean raiseOnFailure;
+  boolean dryRun;
+  boolean explainMode;
+  boolean ignoreGuards;
+  @Nullable RunHooks hooks;
+  @Nullable Consumer<String> progress;
 
-  private RunOptions(
-      Map<String, String> parameters,
-      @Nullable Boolean raiseOnFailure,
-      boolean dryRun,
-      boolean explainMode,
-      boolean ignoreGuards,
-      @Nullable RunHooks hooks) {
-    this.hooks = hooks;
-    this.parameters = Map.copyOf(parameters);
-    this.raiseOnFailure = raiseOnFailure;
-    this.dryRun = dryRun;
-    this.explainMode = explainMode;
-    this.ignoreGuards = ignoreGuards;
-  }
+  private RunOptions() {}
 
   /** Returns the options that leave everything to the contract. */
   public static RunOptions defaults() {
@@ -38,33 +26,51 @@ public final class RunOptions {
 
   /** Gives the values for {@code ${name}}. They win over the plan's and the contract's own. */
   public RunOptions parameters(Map<String, String> values) {
-    return new RunOptions(values, raiseOnFailure, dryRun, explainMode, ignoreGuards, hooks);
+    return copy(options -> options.parameters = Map.copyOf(values));
   }
 
   /** Says whether a failed run is thrown or returned, whatever the contract says. */
   public RunOptions raiseOnFailure(boolean raise) {
-    return new RunOptions(parameters, raise, dryRun, explainMode, ignoreGuards, hooks);
+    return copy(options -> options.raiseOnFailure = raise);
   }
 
   /** With true, reads and checks but writes nothing. False leaves it to the contract. */
   public RunOptions dryRun(boolean dry) {
-    return new RunOptions(parameters, raiseOnFailure, dry, explainMode, ignoreGuards, hooks);
+    return copy(options -> options.dryRun = dry);
   }
 
   /** With true, stores Spark's plan for the batch. False leaves it to the contract. */
   public RunOptions explainMode(boolean explain) {
-    return new RunOptions(parameters, raiseOnFailure, dryRun, explain, ignoreGuards, hooks);
+    return copy(options -> options.explainMode = explain);
   }
 
   /**
    * With true, passes over the contract's guards and allows an empty batch. The run records that.
    */
   public RunOptions ignoreGuards(boolean ignore) {
-    return new RunOptions(parameters, raiseOnFailure, dryRun, explainMode, ignore, hooks);
+    return copy(options -> options.ignoreGuards = ignore);
   }
 
   /** Gives the code to call at five points of the run. */
   public RunOptions hooks(RunHooks callbacks) {
-    return new RunOptions(parameters, raiseOnFailure, dryRun, explainMode, ignoreGuards, callbacks);
+    return copy(options -> options.hooks = callbacks);
+  }
+
+  /** Gives the code to tell, in a few words and from any thread, how far the run has come. */
+  public RunOptions progress(Consumer<String> listener) {
+    return copy(options -> options.progress = listener);
+  }
+
+  private RunOptions copy(Consumer<RunOptions> change) {
+    RunOptions copy = new RunOptions();
+    copy.parameters = parameters;
+    copy.raiseOnFailure = raiseOnFailure;
+    copy.dryRun = dryRun;
+    copy.explainMode = explainMode;
+    copy.ignoreGuards = ignoreGuards;
+    copy.hooks = hooks;
+    copy.progress = progress;
+    change.accept(copy);
+    return copy;
   }
 }

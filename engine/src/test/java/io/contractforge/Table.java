@@ -54,7 +54,7 @@ final class Table {
   /**
    * Sees the valid rows of a dry run, which spares tests of reading and transforming a Delta write.
    */
-  private static final class Capture implements QualityRule {
+  static final class Capture implements QualityRule {
     @Override
     public String type() {
       return "capture";
@@ -71,6 +71,11 @@ final class Table {
             return Optional.empty();
           });
     }
+  }
+
+  /** The source metric of a run. */
+  static String metric(RunResult result, String name) {
+    return Json.tree(result.toMap()).path("source").path("source_metrics").path(name).asText();
   }
 
   static ContractForge.Builder builder() {

@@ -29,6 +29,11 @@ public interface Settings {
    */
   Optional<Long> number(String path);
 
+  /**
+   * Returns the value at a path as JSON, in which a number or a boolean without quotes stays one.
+   */
+  Optional<String> json(String path);
+
   /** Returns the whole block as nested maps, lists and strings. */
   Map<String, Object> toMap();
 }

@@ -16,6 +16,12 @@ public interface SourceCheck {
    */
   void uses(String... fields);
 
+  /**
+   * Returns whether the contract spells out a field's value, and takes it from no secret or
+   * parameter.
+   */
+  boolean isLiteral(String field);
+
   /** Reports an error at a field, or at the source if the field is absent. */
   void error(String field, ProblemCode code, String message);
 

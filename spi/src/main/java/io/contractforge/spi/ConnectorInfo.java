@@ -1,9 +1,11 @@
 package io.contractforge.spi;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code contractforge connectors} says of a connector. Immutable. */
 public final class ConnectorInfo {
@@ -32,13 +34,16 @@ public final class ConnectorInfo {
   private final List<String> requiredFields;
   private final Set<Capability> capabilities;
   private final List<String> requiredClasses;
+  private final @Nullable String jar;
 
   private ConnectorInfo(
       String family,
       String description,
       List<String> requiredFields,
       Set<Capability> capabilities,
-      List<String> requiredClasses) {
+      List<String> requiredClasses,
+      @Nullable String jar) {
+    this.jar = jar;
     this.family = family;
     this.description = description;
     this.requiredFields = requiredFields;
@@ -49,7 +54,7 @@ public final class ConnectorInfo {
   /** Describes a connector that reads batches. A plug-in's family is usually {@code custom}. */
   public static ConnectorInfo of(String family, String description, String... requiredFields) {
     return new ConnectorInfo(
-        family, description, List.of(requiredFields), Set.of(Capability.BATCH), List.of());
+        family, description, List.of(requiredFields), Set.of(Capability.BATCH), List.of(), null);
   }
 
   /** Returns this description with further capabilities. */
@@ -60,7 +65,8 @@ public final class ConnectorInfo {
         requiredFields,
         Stream.concat(capabilities.stream(), Stream.of(more))
             .collect(Collectors.toUnmodifiableSet()),
-        requiredClasses);
+        requiredClasses,
+        jar);
   }
 
   /**
@@ -69,7 +75,13 @@ public final class ConnectorInfo {
    */
   public ConnectorInfo needing(String... classNames) {
     return new ConnectorInfo(
-        family, description, requiredFields, capabilities, List.of(classNames));
+        family, description, requiredFields, capabilities, List.of(classNames), jar);
+  }
+
+  /** Names the jar that holds those classes, as {@code group:artifact}. */
+  public ConnectorInfo fromJar(String coordinates) {
+    return new ConnectorInfo(
+        family, description, requiredFields, capabilities, requiredClasses, coordinates);
   }
 
   /** Returns the group under which it is listed. */
@@ -95,5 +107,10 @@ public final class ConnectorInfo {
   /** Returns the classes that the runtime must supply. */
   public List<String> requiredClasses() {
     return requiredClasses;
+  }
+
+  /** Returns the jar that holds those classes. */
+  public Optional<String> jar() {
+    return Optional.ofNullable(jar);
   }
 }

@@ -29,6 +29,7 @@ public final class SourceBatch {
   private @Nullable Places places;
   private boolean repeatable;
   private boolean regional;
+  private @Nullable String incompleteBecause;
   private Runnable afterRead = () -> {};
 
   private SourceBatch(Dataset<Row> rows) {
@@ -76,6 +77,14 @@ public final class SourceBatch {
     return copy(batch -> batch.regional = true);
   }
 
+  /**
+   * Says that rows were left unread, whatever the contract declares. A mode that needs the whole
+   * dataset then fails, and gives this reason.
+   */
+  public SourceBatch asIncomplete(String reason) {
+    return copy(batch -> batch.incompleteBecause = reason);
+  }
+
   /** Gives an action for when the rows have been read, such as reporting an accumulator. */
   public SourceBatch withAfterRead(Runnable action) {
     return copy(batch -> batch.afterRead = action);
@@ -111,6 +120,11 @@ public final class SourceBatch {
     return regional;
   }
 
+  /** Returns why rows were left unread, if any were. */
+  public Optional<String> incompleteBecause() {
+    return Optional.ofNullable(incompleteBecause);
+  }
+
   /** Returns the action for when the rows have been read. */
   public Runnable afterRead() {
     return afterRead;
@@ -123,6 +137,7 @@ public final class SourceBatch {
     copy.places = places;
     copy.repeatable = repeatable;
     copy.regional = regional;
+    copy.incompleteBecause = incompleteBecause;
     copy.afterRead = afterRead;
     change.accept(copy);
     return copy;

@@ -1,12 +1,22 @@
 package io.contractforge.spi;
 
 import io.contractforge.contract.SourceSpec;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
 
 /** What a run gives a connector. Not for implementing outside ContractForge. */
 public interface SourceRequest {
+  /**
+   * The least value of the first watermark column that the run will load.
+   *
+   * @param value a plain number, text, or ISO-8601; a timestamp ends in {@code Z}
+   */
+  record Resume(DataType type, String value) {}
+
   /** Returns the run's session. Settings made on it end with the run. */
   SparkSession spark();
 
@@ -29,4 +39,34 @@ public interface SourceRequest {
    * Records a fact about the read, such as a detected delimiter. Give text, a number or a boolean.
    */
   void metric(String name, Object value);
+
+  /** Returns the contract's {@code watermark_columns}. */
+  List<String> watermarkColumns();
+
+  /**
+   * Returns the stored watermark, less any lookback. Rows with exactly that value must be read too;
+   * the run leaves out those that it has.
+   */
+  Optional<Resume> resume();
+
+  /** Returns whether the run removes or deactivates the rows that the batch lacks. */
+  boolean replacesRows();
+
+  /**
+   * Returns the URI of a folder that the driver and all tasks can reach, and that is deleted when
+   * the run no longer needs the rows.
+   */
+  String scratchFolder();
+
+  /** Gives an action for when the run no longer needs the rows, however it ends. */
+  void onClose(Runnable action);
+
+  /** Keeps a value that the connector made or was sent, such as a token, out of all output. */
+  void hide(String secret);
+
+  /** Tells a waiting user how far a read on the driver has come. */
+  void progress(String text);
+
+  /** Returns a counter to which tasks add the rows that they read, for a waiting user. */
+  LongAccumulator rowCounter();
 }

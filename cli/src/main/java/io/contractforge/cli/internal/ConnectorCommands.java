@@ -87,6 +87,8 @@ final class ConnectorCommands {
     SourceResolver resolver = registry.resolver(name);
     ConnectorInfo info = resolver.describe(name);
     boolean builtIn = resolver.getClass().getName().startsWith("io.contractforge.connectors.");
+    boolean needsService =
+        builtIn && info.capabilities().contains(ConnectorInfo.Capability.REQUIRES_SECRETS);
     Map<String, Boolean> capabilities = new LinkedHashMap<>();
     Stream.of(ConnectorInfo.Capability.values())
         .forEach(
@@ -127,9 +129,12 @@ final class ConnectorCommands {
         missing,
         "notes",
         missing.isEmpty()
-            ? ""
-            : "Add the jar with " + String.join(" and ", missing) + " to --jars.",
+            ? (needsService
+                ? "Its classes are here. A run needs the service and its credentials."
+                : "")
+            : "Add %s to --jars."
+                .formatted(info.jar().orElse("the jar with " + String.join(" and ", missing))),
         "status",
-        !missing.isEmpty() ? "runtime_required" : builtIn ? "ok" : "custom");
+        !missing.isEmpty() || needsService ? "runtime_required" : builtIn ? "ok" : "custom");
   }
 }

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The streams of one command: results go to {@code out}, and all else to {@code err}. */
 record Console(InputStream in, PrintWriter out, PrintWriter err, boolean isTerminal) {
@@ -55,18 +57,13 @@ record Console(InputStream in, PrintWriter out, PrintWriter err, boolean isTermi
     err.println(paint("warning: ", Colour.YELLOW) + printable(message));
   }
 
-  /** Shows a line on a terminal while the work lasts. */
-  <T> T whileShowing(String activity, Supplier<T> work) {
+  /** Shows a line on a terminal while the work lasts, with what the work says of its progress. */
+  <T> T whileShowing(String activity, Function<@Nullable Consumer<String>, T> work) {
     if (!isTerminal) {
-      return work.get();
+      return work.apply(null);
     }
-    err.print(printable(activity) + " ...");
-    err.flush();
-    try {
-      return work.get();
-    } finally {
-      err.print("\r\033[K");
-      err.flush();
+    try (ProgressLine line = new ProgressLine(err, activity)) {
+      return work.apply(line);
     }
   }
 

@@ -57,7 +57,9 @@ final class RunCommand extends BaseCommand {
             .ignoreGuards(ignoreGuards);
     RunResult result =
         console.whileShowing(
-            "Loading " + plan.targetTable(), () -> forge.ingestPlan(plan, options));
+            "Loading " + plan.targetTable(),
+            progress ->
+                forge.ingestPlan(plan, progress == null ? options : options.progress(progress)));
     if (format == Format.JSON) {
       console.json(result.toMap());
     } else {

@@ -48,11 +48,12 @@ final class SqlCommand extends BaseCommand {
   @Override
   int execute() {
     ContractForge forge = commands.forges().open(spark.over(commands.shell()));
-    Dataset<Row> result = console.whileShowing("Running", () -> forge.spark().sql(query));
+    Dataset<Row> result = console.whileShowing("Running", progress -> forge.spark().sql(query));
     List<String> columns = List.of(result.columns());
     if (layout == Layout.TABLE) {
       List<Row> rows =
-          console.whileShowing("Running", () -> result.takeAsList(RowPrinter.MOST_TABLE_ROWS + 1));
+          console.whileShowing(
+              "Running", progress -> result.takeAsList(RowPrinter.MOST_TABLE_ROWS + 1));
       RowPrinter.table(result.schema(), rows, console);
       return 0;
     }

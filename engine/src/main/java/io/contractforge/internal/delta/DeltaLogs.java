@@ -125,8 +125,7 @@ public final class DeltaLogs {
 
   private static Optional<Snapshot> snapshot(SparkSession spark, Path path) {
     try {
-      if (!path.getFileSystem(spark.sparkContext().hadoopConfiguration())
-          .exists(new Path(path, "_delta_log"))) {
+      if (!path.getFileSystem(Sessions.hadoop(spark)).exists(new Path(path, "_delta_log"))) {
         return Optional.empty();
       }
     } catch (IOException e) {

@@ -2,6 +2,7 @@ package io.contractforge.internal.delta;
 
 import io.contractforge.internal.support.RunFailure;
 import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -17,6 +18,11 @@ public final class Sessions {
   /** A session with the same settings and temporary views, whose changes stay its own. */
   public static SparkSession copy(SparkSession spark) {
     return classic(spark).cloneSession();
+  }
+
+  /** Hadoop's settings, with those of the session over them. */
+  public static Configuration hadoop(SparkSession spark) {
+    return classic(spark).sessionState().newHadoopConf();
   }
 
   /** The same rows, evaluated under another session's settings. */

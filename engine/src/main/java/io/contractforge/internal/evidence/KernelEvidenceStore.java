@@ -3,6 +3,7 @@ package io.contractforge.internal.evidence;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.contractforge.internal.delta.KernelTable;
+import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.support.Columns;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Version;
@@ -44,7 +45,7 @@ public final class KernelEvidenceStore implements EvidenceStore {
   public KernelEvidenceStore(SparkSession spark, Path schema) {
     this.spark = spark;
     this.schema = schema;
-    this.hadoop = spark.sparkContext().hadoopConfiguration();
+    this.hadoop = Sessions.hadoop(spark);
   }
 
   @Override

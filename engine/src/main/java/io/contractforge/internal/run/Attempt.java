@@ -22,6 +22,7 @@ import io.contractforge.internal.state.Increment;
 import io.contractforge.internal.state.Ledger;
 import io.contractforge.internal.state.TargetState;
 import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.support.Wording;
 import io.contractforge.internal.write.GuardCheck;
 import io.contractforge.internal.write.PlannedWrite;
 import io.contractforge.internal.write.TableShape;
@@ -59,19 +60,28 @@ final class Attempt {
     if (hasAlreadySucceeded(recover())) {
       return RunStatus.SKIPPED;
     }
-    TargetState state = facts.state;
     Stamp stamp =
         new Stamp(
-            run.runId(), state.nextIngestionTime(Instant.now()), run.contract().sourceSystem());
-    Delivery delivery = new Delivery(run, facts, ledger, stamp);
+            run.runId(),
+            facts.state.nextIngestionTime(Instant.now()),
+            run.contract().sourceSystem());
 
     if (run.request().hooks() != null) {
       run.clock().enter(Stage.HOOK_BEFORE_READ);
       run.request().hooks().beforeRead(run.request().plan());
     }
+    Optional<Increment> increment = increment();
     run.clock().enter(Stage.READ);
+    try (ReadRequest request = new ReadRequest(run, facts, increment.flatMap(Increment::resume))) {
+      return load(request.read(), increment, stamp);
+    }
+  }
+
+  private RunStatus load(SourceBatch read, Optional<Increment> watermark, Stamp stamp) {
+    TargetState state = facts.state;
+    Delivery delivery = new Delivery(run, facts, ledger, stamp);
     Contract contract = run.contract();
-    SourceBatch source = new ReadRequest(run, facts, run.revealSource()).read();
+    SourceBatch source = read;
     Batch rows = batchOf(source);
     if (rows.columns().isEmpty()) {
       requireNoRows(rows);
@@ -90,7 +100,7 @@ final class Attempt {
       rows = batchOf(source);
     }
 
-    Optional<Increment> increment = increment(contract);
+    Optional<Increment> increment = contract.watermark() == null ? Optional.empty() : watermark;
     Inspected batch =
         new Inspection(run, contract, facts, state.table(), stamp, increment, freezer)
             .inspect(rows, source);
@@ -102,6 +112,7 @@ final class Attempt {
     }
 
     run.clock().enter(Stage.WRITE);
+    run.tell("writing " + Wording.count(batch.profile().read(), "row"));
     Callbacks.Outgoing outgoing =
         new Callbacks(run, facts, state.table(), stamp, freezer).beforeWrite(contract, batch);
     Inspected written = outgoing.batch();
@@ -170,7 +181,8 @@ final class Attempt {
     return batch.withRows(Sessions.rebind(batch.rows(), run.spark()));
   }
 
-  private Optional<Increment> increment(Contract contract) {
+  private Optional<Increment> increment() {
+    Contract contract = run.contract();
     if (contract.watermark() == null) {
       return Optional.empty();
     }

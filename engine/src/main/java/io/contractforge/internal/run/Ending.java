@@ -121,15 +121,21 @@ final class Ending {
                 "source_type",
                 source.form() == Source.Form.CONNECTOR ? "connector" : source.connector())
             .put("source_connector", source.connector())
-            .put("source_name", source.name())
-            .put("source_provider", sourceSettings.path("provider").asText(null))
+            .put("source_name", source.name() == null ? null : redact(source.name()))
+            .put(
+                "source_provider",
+                facts
+                    .sourceMetrics
+                    .path("object_storage_provider")
+                    .asText(sourceSettings.path("provider").asText(null)))
             .put(
                 "source_format",
                 source.format().orElse(facts.sourceMetrics.path("file_format").asText(null)))
             .put("source_path", source.location().map(this::redact).orElse(null))
-            .put("source_table", source.table().orElse(null))
+            .put("source_table", source.table().map(this::redact).orElse(null))
             .put("source_query", source.query().isPresent());
-    described.set("source_metrics", redaction.settings(facts.sourceMetrics));
+    described.set("source_capabilities", Json.tree(facts.sourceCapabilities));
+    described.set("source_metrics", redaction.values(facts.sourceMetrics));
     SOURCE_BLOCKS.stream()
         .filter(sourceSettings::has)
         .forEach(

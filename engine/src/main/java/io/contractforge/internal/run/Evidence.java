@@ -122,7 +122,8 @@ record Evidence(Ending end, Instant now) {
     Ending.SOURCE_BLOCKS.forEach(
         block ->
             row.json("source_" + block + "_json", source.get("source_" + block + "_redacted")));
-    return row.json("source_metrics_json", source.get("source_metrics"));
+    return row.json("source_capabilities_json", source.get("source_capabilities"))
+        .json("source_metrics_json", source.get("source_metrics"));
   }
 
   /** Describes this run in its state row, whose progress has been set already. */

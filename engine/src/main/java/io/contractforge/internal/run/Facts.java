@@ -8,6 +8,7 @@ import io.contractforge.internal.state.Mark;
 import io.contractforge.internal.state.TargetState;
 import io.contractforge.internal.support.Json;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Facts {
   final Set<String> warnings = new LinkedHashSet<>();
   final ObjectNode sourceMetrics = Json.object();
+  final Map<String, Boolean> sourceCapabilities = new LinkedHashMap<>();
 
   /** The target as the attempt last knew it: as recovered, and after a success with that run. */
   TargetState state = new TargetState(Optional.empty(), Map.of());

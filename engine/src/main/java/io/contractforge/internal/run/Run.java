@@ -22,9 +22,9 @@ import io.contractforge.spi.RunHooks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -63,7 +63,7 @@ public final class Run {
             warehouse,
             registry,
             clock,
-            new HashSet<>());
+            ConcurrentHashMap.newKeySet());
     return Sessions.within(spark, new Run(context, bound, startedAt)::execute);
   }
 

@@ -7,8 +7,11 @@ import io.contractforge.internal.evidence.EvidenceStore;
 import io.contractforge.internal.evidence.KernelEvidenceStore;
 import io.contractforge.internal.plugin.Registry;
 import io.contractforge.internal.state.Ledger;
+import io.contractforge.internal.support.RedactedLog;
+import io.contractforge.internal.support.Redaction;
 import io.contractforge.internal.warehouse.Warehouse;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -43,9 +46,25 @@ record RunContext(
             registry,
             reference -> {
               String secret = registry.secret(reference, System.getenv());
-              secrets.add(secret);
+              hide(secret);
               return secret;
             });
+  }
+
+  void hide(String secret) {
+    secrets.add(secret);
+    RedactedLog.remember(secret);
+  }
+
+  void tell(String progress) {
+    if (request.progress() != null) {
+      request.progress().accept(new Redaction(secrets).text(progress));
+    }
+  }
+
+  /** Where the control tables of this run lie. */
+  Path controlFolder() {
+    return folderOf(contract().controlSchema());
   }
 
   boolean isDry() {
@@ -66,10 +85,12 @@ record RunContext(
   }
 
   private EvidenceStore storeOf(String schema) {
-    return new KernelEvidenceStore(
-        spark,
-        schema.contains(".")
-            ? warehouse.locate(schema.split("\\.", -1))
-            : warehouse.locate(contract().target().catalog(), schema));
+    return new KernelEvidenceStore(spark, folderOf(schema));
+  }
+
+  private Path folderOf(String schema) {
+    return schema.contains(".")
+        ? warehouse.locate(schema.split("\\.", -1))
+        : warehouse.locate(contract().target().catalog(), schema);
   }
 }

@@ -3,6 +3,7 @@ package io.contractforge.internal.run;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.spi.RunHooks;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -15,4 +16,5 @@ public record RunRequest(
     @Nullable RunHooks hooks,
     boolean dryRun,
     boolean explain,
-    boolean ignoreGuards) {}
+    boolean ignoreGuards,
+    @Nullable Consumer<String> progress) {}

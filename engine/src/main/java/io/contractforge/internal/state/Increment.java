@@ -23,6 +23,7 @@ import io.contractforge.internal.quality.Profile;
 import io.contractforge.internal.support.Columns;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Wording;
+import io.contractforge.spi.SourceRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,6 +84,11 @@ public final class Increment implements Preparer.Incremental {
 
   public Optional<Mark> previous() {
     return previous;
+  }
+
+  /** Where a source that can leave out old rows may start. */
+  public Optional<SourceRequest.Resume> resume() {
+    return previous.map(order::start);
   }
 
   Optional<Bookmark> stored() {

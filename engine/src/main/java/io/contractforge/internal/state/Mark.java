@@ -34,6 +34,10 @@ public record Mark(@JsonValue Map<String, Part> parts) {
     return Json.write(this);
   }
 
+  Part first() {
+    return parts.values().iterator().next();
+  }
+
   List<Column> literals() {
     return parts.values().stream().map(Part::literal).toList();
   }

@@ -8,8 +8,14 @@ import static org.apache.spark.sql.functions.when;
 import io.contractforge.contract.internal.model.Watermark;
 import io.contractforge.internal.support.Columns;
 import io.contractforge.internal.support.Literals;
+import io.contractforge.spi.SourceRequest;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +23,10 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
 
 /**
  * Compares rows with a watermark value. Several columns compare in order, like the words of a name.
@@ -77,15 +86,42 @@ record MarkOrder(Watermark watermark, List<Column> values) {
     return not(isNull()).and(passes);
   }
 
-  private static Column behind(Mark mark, Watermark.Lookback lookback) {
-    Mark.Part first = mark.parts().values().iterator().next();
-    if (first.dataType() instanceof NumericType) {
-      return first.literal().minus(lit(lookback.amount()));
+  /**
+   * The least value of the first column that {@link #reachedFrom} lets through, or a little less.
+   */
+  SourceRequest.Resume start(Mark mark) {
+    Mark.Part first = mark.first();
+    Watermark.Lookback lookback = watermark.lookback();
+    DataType type = first.dataType();
+    String value = first.value();
+    if (lookback != null && type instanceof NumericType) {
+      BigDecimal less = new BigDecimal(value).subtract(lookback.amount());
+      value = (Columns.isWhole(type) ? less.setScale(0, RoundingMode.FLOOR) : less).toPlainString();
+    } else if (lookback != null && type instanceof TimestampType) {
+      value = Instant.parse(value).minus(span(lookback)).toString();
+    } else if (lookback != null && type instanceof TimestampNTZType) {
+      value =
+          DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+              LocalDateTime.parse(value).minus(span(lookback)));
+    } else if (lookback != null && type instanceof DateType) {
+      value = LocalDate.parse(value).atStartOfDay().minus(span(lookback)).toLocalDate().toString();
     }
+    return new SourceRequest.Resume(type, value);
+  }
+
+  private static Column behind(Mark mark, Watermark.Lookback lookback) {
+    Mark.Part first = mark.first();
+    return first
+        .literal()
+        .minus(
+            first.dataType() instanceof NumericType ? lit(lookback.amount()) : lit(span(lookback)));
+  }
+
+  private static Duration span(Watermark.Lookback lookback) {
     BigDecimal seconds =
         lookback.isTime()
             ? lookback.amount()
             : lookback.amount().multiply(BigDecimal.valueOf(Duration.ofDays(1).toSeconds()));
-    return first.literal().minus(lit(Duration.ofMillis(seconds.movePointRight(3).longValue())));
+    return Duration.ofMillis(seconds.movePointRight(3).longValue());
   }
 }

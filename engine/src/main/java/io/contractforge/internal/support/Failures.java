@@ -44,8 +44,9 @@ public final class Failures {
     if (!root.equals(telling) && !message.contains(plain(root))) {
       message += " Caused by: " + plain(root);
     }
+    // A cut inside a word could leave the start of a secret, which redaction would not know.
     return message.length() > MOST_CHARACTERS
-        ? message.substring(0, MOST_CHARACTERS) + "..."
+        ? message.substring(0, Math.max(0, message.lastIndexOf(' ', MOST_CHARACTERS))) + " ..."
         : message;
   }
 

@@ -1,11 +1,16 @@
 package io.contractforge.internal.support;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -13,6 +18,7 @@ import java.util.stream.Stream;
 public final class Redaction {
   private static final String MASK = "***REDACTED***";
   private static final int SHORTEST_SECRET = 4;
+  private static final int LONGEST_MATCHED = 4_096;
   private static final Pattern SECRET_KEY =
       Pattern.compile(
           "(?i)authorization|password|passphrase|secret|token|key|credential|private|sas|session|signature|connection_?string|jaas|cookie");
@@ -21,7 +27,8 @@ public final class Redaction {
    * Of the keys that are masked, those whose values are certainly secrets, wherever they turn up.
    */
   private static final Pattern CERTAIN_KEY =
-      Pattern.compile("(?i)authorization|password|passphrase|secret|token|api_?key|credential");
+      Pattern.compile(
+          "(?i)^(?!.*(_url|_path|_param|provider)$).*(authorization|password|passphrase|secret|token|api[-_]?key|credential|connection_?string|jaas|cookie|account\\.key|\\.sas\\.)");
 
   private static final List<Pattern> AFTER_PREFIX =
       List.of(
@@ -33,7 +40,7 @@ public final class Redaction {
           Pattern.compile(
               "(?i)((?:password|passwd|\\bpwd|token|secret|api_?key|authorization|credential|\\bsig|signature|\\bsas|private_key|passphrase|sharedaccesskey|connection_string|(?<=[?&])code)[\"']?\\s?(?:=|:(?! in \\d))\\s?[\"']?)[^\\s\"'&;,)]+"));
 
-  private final List<String> secrets;
+  private final List<Pattern> secrets;
 
   /** Hides only what looks like a secret. */
   public Redaction() {
@@ -45,15 +52,45 @@ public final class Redaction {
    * under secret keys.
    */
   public Redaction(Set<String> known, JsonNode... settings) {
-    Set<String> found = new HashSet<>();
-    known.stream()
-        .filter(secret -> !secret.isEmpty())
-        .forEach(
-            secret ->
-                found.addAll(
-                    List.of(secret, java.net.URLEncoder.encode(secret, StandardCharsets.UTF_8))));
+    Set<String> found = new HashSet<>(known);
     Stream.of(settings).forEach(each -> collect(each, false, found));
-    secrets = found.stream().sorted(Comparator.comparingInt(String::length).reversed()).toList();
+    secrets =
+        found.stream()
+            .map(String::strip)
+            .filter(secret -> !secret.isEmpty())
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .map(Redaction::spellings)
+            .toList();
+  }
+
+  /** Matches a secret in any case, also where a URL, JSON or HTML has escaped its punctuation. */
+  private static Pattern spellings(String secret) {
+    return Pattern.compile(
+        secret.codePoints().limit(LONGEST_MATCHED).mapToObj(Redaction::spellings).collect(joining())
+            + (secret.length() > LONGEST_MATCHED ? "\\S*" : ""),
+        Pattern.CASE_INSENSITIVE);
+  }
+
+  private static String spellings(int character) {
+    String plain = Character.toString(character);
+    if (character < 128 && Character.isLetterOrDigit(character)) {
+      return plain;
+    }
+    String percent =
+        HexFormat.of().withPrefix("%(?:25)?").formatHex(plain.getBytes(StandardCharsets.UTF_8));
+    String unicode = plain.chars().mapToObj("\\\\u%04x"::formatted).collect(joining());
+    String other =
+        Character.isWhitespace(character)
+            ? "\\s+|\\+|\\\\[nrt]"
+            : "\\\\?" + Pattern.quote(plain) + (character == '+' ? "| " : "");
+    return "(?:%s|%s|&#?\\w+;|%s)".formatted(percent, unicode, other);
+  }
+
+  /** The values that settings hold under keys which are certainly those of secrets. */
+  public static Set<String> secretsIn(JsonNode settings) {
+    Set<String> found = new HashSet<>();
+    collect(settings, false, found);
+    return found;
   }
 
   private static void collect(JsonNode node, boolean secret, Set<String> found) {
@@ -72,8 +109,8 @@ public final class Redaction {
 
   public String text(String text) {
     String redacted = text;
-    for (String secret : secrets) {
-      redacted = redacted.replace(secret, MASK);
+    for (Pattern secret : secrets) {
+      redacted = secret.matcher(redacted).replaceAll(MASK);
     }
     for (Pattern pattern : AFTER_PREFIX) {
       redacted = pattern.matcher(redacted).replaceAll("$1" + MASK);
@@ -83,20 +120,29 @@ public final class Redaction {
 
   /** A copy of settings in which secret keys have no values, and the other values are redacted. */
   public JsonNode settings(JsonNode node) {
+    return copy(node, SECRET_KEY.asPredicate());
+  }
+
+  /** A copy in which every text is redacted, whatever its key. */
+  public JsonNode values(JsonNode node) {
+    return copy(node, key -> false);
+  }
+
+  private JsonNode copy(JsonNode node, Predicate<String> isSecret) {
     if (node.isObject()) {
-      com.fasterxml.jackson.databind.node.ObjectNode copy = Json.object();
+      ObjectNode copy = Json.object();
       node.properties()
           .forEach(
               member ->
                   copy.set(
                       member.getKey(),
-                      SECRET_KEY.matcher(member.getKey()).find()
+                      isSecret.test(member.getKey())
                           ? Json.tree(MASK)
-                          : settings(member.getValue())));
+                          : copy(member.getValue(), isSecret)));
       return copy;
     }
     if (node.isArray()) {
-      return Json.tree(node.valueStream().map(this::settings).toList());
+      return Json.tree(node.valueStream().map(item -> copy(item, isSecret)).toList());
     }
     return node.isTextual() ? Json.tree(text(node.asText())) : node;
   }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class EmbeddedSpark {
   static final String LOG_STORE_KEY = "spark.delta.logStore.file.impl";
 
+  private static final String HADOOP = "spark.hadoop.";
+
   private EmbeddedSpark() {}
 
   /** What any session needs for ContractForge to write Delta tables safely. */
@@ -49,6 +51,10 @@ public final class EmbeddedSpark {
   }
 
   private static void apply(SparkSession spark, String key, String value) {
+    if (key.startsWith(HADOOP)) {
+      // A running Spark has read these already. A session's own settings reach Hadoop as they are.
+      spark.conf().set(key.substring(HADOOP.length()), value);
+    }
     if (value.equals(spark.conf().get(key, (String) null))) {
       return;
     }
@@ -80,15 +86,24 @@ public final class EmbeddedSpark {
   private static Map<String, String> localSettings() {
     int cores = Runtime.getRuntime().availableProcessors();
     return Map.of(
-        "spark.ui.enabled", "false",
-        "spark.driver.host", "127.0.0.1",
-        "spark.driver.bindAddress", "127.0.0.1",
+        "spark.ui.enabled",
+        "false",
+        "spark.executor.heartbeatInterval",
+        "2s",
+        "spark.driver.host",
+        "127.0.0.1",
+        "spark.driver.bindAddress",
+        "127.0.0.1",
         "spark.sql.warehouse.dir",
-            Path.of(System.getProperty("java.io.tmpdir"), "contractforge-" + UUID.randomUUID())
-                .toString(),
-        "spark.sql.shuffle.partitions", String.valueOf(cores * 2),
-        "spark.databricks.delta.snapshotPartitions", String.valueOf(Math.min(cores, 4)),
-        "spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(cores),
-        "spark.hadoop.fs.file.impl", ForklessFileSystem.class.getName());
+        Path.of(System.getProperty("java.io.tmpdir"), "contractforge-" + UUID.randomUUID())
+            .toString(),
+        "spark.sql.shuffle.partitions",
+        String.valueOf(cores * 2),
+        "spark.databricks.delta.snapshotPartitions",
+        String.valueOf(Math.min(cores, 4)),
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+        String.valueOf(cores),
+        "spark.hadoop.fs.file.impl",
+        ForklessFileSystem.class.getName());
   }
 }

@@ -1,6 +1,7 @@
 package io.contractforge.internal.warehouse;
 
 import io.contractforge.contract.internal.model.TableName;
+import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.support.RunFailure;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -24,9 +25,12 @@ public final class Warehouse {
   private final Configuration hadoop;
 
   public Warehouse(String location, SparkSession spark) {
-    hadoop = spark.sparkContext().hadoopConfiguration();
+    hadoop = Sessions.hadoop(spark);
     Path given =
-        new Path(location.contains(":/") ? location : new File(location).getAbsolutePath());
+        new Path(
+            location.contains(":/")
+                ? reachable(location, hadoop)
+                : new File(location).getAbsolutePath());
     try {
       root = given.getFileSystem(hadoop).makeQualified(given);
     } catch (IOException e) {
@@ -36,6 +40,11 @@ public final class Warehouse {
               .formatted(location, e.getMessage()),
           e);
     }
+  }
+
+  /** Hadoop knows S3 as {@code s3a}, unless the platform has a file system of its own for it. */
+  private static String reachable(String uri, Configuration hadoop) {
+    return hadoop.get("fs.s3.impl") == null ? uri.replaceFirst("^s3:", "s3a:") : uri;
   }
 
   /** Where a catalog, a schema or a table lies. */

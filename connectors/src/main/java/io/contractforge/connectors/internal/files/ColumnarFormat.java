@@ -5,27 +5,26 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.regexp_replace;
 
 import io.contractforge.spi.SourceBatch;
-import io.contractforge.spi.SourceRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** Reads Parquet or ORC with Spark's reader. The columns are those of all the files together. */
+/**
+ * Reads Parquet, ORC or Avro with Spark's reader. The columns are those of all the files together.
+ */
 record ColumnarFormat(String name) implements FileFormat {
   @Override
-  public SourceBatch read(SourceRequest request) {
-    List<InputFile> files = FileListing.list(request);
-    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    options.put("mergeSchema", String.valueOf(files.size() > 1));
-    options.putAll(request.source().options());
+  public SourceBatch read(FileRequest request) {
+    List<InputFile> files = request.files();
+    Map<String, String> options = request.options.forSpark(request.reach);
+    options.putIfAbsent("mergeSchema", String.valueOf(files.size() > 1));
     options.remove("recursiveFileLookup");
     files.stream()
         .filter(file -> !file.partitions().isEmpty())
@@ -33,19 +32,27 @@ record ColumnarFormat(String name) implements FileFormat {
         .ifPresent(file -> options.putIfAbsent("basePath", base(file)));
     // Spark would read the folder day=007 as the number 7.
     request.spark().conf().set("spark.sql.sources.partitionColumnTypeInference.enabled", false);
+    Optional<String> fileName = request.settings().text(FileRows.FILE_NAME_FIELD);
+    Function<List<InputFile>, Dataset<Row>> load =
+        some -> {
+          Dataset<Row> read =
+              request
+                  .spark()
+                  .read()
+                  .format(name)
+                  .options(options)
+                  .load(
+                      some.stream()
+                          .map(file -> withoutGlob(new Path(file.uri())))
+                          .toArray(String[]::new));
+          return fileName
+              .map(column -> read.select(col("*"), nameOf(some).as(column)))
+              .orElse(read);
+        };
     Dataset<Row> rows =
-        request
-            .spark()
-            .read()
-            .format(name)
-            .options(options)
-            .load(
-                files.stream()
-                    .map(file -> withoutGlob(new Path(file.uri())))
-                    .toArray(String[]::new));
-
-    List<String> kept = new ArrayList<>(List.of(rows.columns()));
-    Optional<String> fileName = request.source().settings().text(FileRows.FILE_NAME_FIELD);
+        name.equals("avro") ? AvroFiles.load(files, request, load) : load.apply(files);
+    List<String> kept =
+        new ArrayList<>(FileRows.without(List.of(rows.columns()), fileName.stream().toList()));
     request
         .declaredSchema()
         .ifPresent(
@@ -61,20 +68,22 @@ record ColumnarFormat(String name) implements FileFormat {
               kept.addAll(declared);
               kept.addAll(inFolders);
             });
-    Stream<Column> columns =
-        kept.stream().map(column -> col("`" + column.replace("`", "``") + "`"));
-    Stream<Column> file =
-        fileName.stream()
-            .map(
-                column ->
-                    functions
-                        .url_decode(
-                            functions.replace(
-                                regexp_replace(col("_metadata.file_path"), "^file:(//)?", ""),
-                                lit("+"),
-                                lit("%2B")))
-                        .as(column));
-    return SourceBatch.of(rows.select(Stream.concat(columns, file).toArray(Column[]::new)));
+    fileName.ifPresent(kept::add);
+    return SourceBatch.of(
+        rows.select(
+            kept.stream()
+                .map(column -> col("`" + column.replace("`", "``") + "`"))
+                .toArray(Column[]::new)));
+  }
+
+  private static Column nameOf(List<InputFile> files) {
+    return files.size() == 1
+        ? lit(files.get(0).name())
+        : functions.url_decode(
+            functions.replace(
+                regexp_replace(col("_metadata.file_path"), "^file:(//)?", ""),
+                lit("+"),
+                lit("%2B")));
   }
 
   /** The folder above a file's outermost {@code name=value} folder. */

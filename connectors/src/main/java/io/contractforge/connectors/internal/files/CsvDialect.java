@@ -6,6 +6,18 @@ import java.io.Serializable;
 record CsvDialect(String delimiter, int quote, int escape, int comment) implements Serializable {
   static final int OFF = -2;
 
+  /**
+   * Whether single ASCII characters, a delimiter and perhaps a quote, are all that structures the
+   * text.
+   */
+  boolean isPlain() {
+    return delimiter.length() == 1
+        && delimiter.charAt(0) < 128
+        && quote < 128
+        && (escape == OFF || escape == quote)
+        && comment == OFF;
+  }
+
   CsvDialect withDelimiter(String other) {
     return new CsvDialect(other, quote, escape, comment);
   }

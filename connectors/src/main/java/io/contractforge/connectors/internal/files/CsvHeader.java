@@ -2,7 +2,6 @@ package io.contractforge.connectors.internal.files;
 
 import io.contractforge.connectors.internal.files.CsvRecords.Line;
 import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,11 +30,14 @@ record CsvHeader(long line, List<String> cells, List<String> names, boolean spac
   }
 
   private static final int MOST_TITLE_ROWS = 30;
+  private static final Pattern PADDING =
+      Pattern.compile("^[\\s\\h\\uFEFF\\u200B]+|[\\s\\h\\uFEFF\\u200B]+$");
   private static final Pattern DATA =
       Pattern.compile("[-+]?[.,]?\\d[\\d.,]*|\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}([T ]\\d.*)?");
 
   /** Finds the header of a file that has at least one row. */
-  static CsvHeader find(CsvSample sample, CsvOptions options, String file, SourceRequest request) {
+  static CsvHeader find(CsvSample sample, CsvOptions options, String file, FileRequest request) {
+    request.metric("header", false);
     List<Line> rows = sample.rows();
     Optional<List<String>> declared =
         request.declaredSchema().map(schema -> List.of(schema.fieldNames()));
@@ -70,6 +72,7 @@ record CsvHeader(long line, List<String> cells, List<String> names, boolean spac
               .formatted(file, titles, header.number()));
       request.metric("title_rows_skipped", titles);
     }
+    request.metric("header", true);
     return new CsvHeader(
         header.number(),
         header.cells(),
@@ -147,7 +150,7 @@ record CsvHeader(long line, List<String> cells, List<String> names, boolean spac
   }
 
   private static List<String> names(
-      Line header, List<Line> below, String file, SourceRequest request) {
+      Line header, List<Line> below, String file, FileRequest request) {
     List<String> written = header.cells().stream().map(CsvHeader::trim).toList();
     Set<String> inHeader = FileRows.ignoringCase(written);
     Set<String> taken = FileRows.ignoringCase(List.of());
@@ -179,16 +182,19 @@ record CsvHeader(long line, List<String> cells, List<String> names, boolean spac
   }
 
   private static String trim(String name) {
-    return name.replaceAll("^[\\s\\h\\uFEFF\\u200B]+|[\\s\\h\\uFEFF\\u200B]+$", "");
+    return PADDING.matcher(name).replaceAll("");
   }
 
   /** Whether a row is this header again, as where exports were joined end to end. */
   boolean isRepeatedBy(List<String> row) {
     return cells.size() > 1
-        && row.size() == cells.size()
+        && row.size() > 1
         && row.get(1).equals(cells.get(1))
-        && IntStream.range(0, row.size())
-            .allMatch(i -> trim(row.get(i)).equals(trim(cells.get(i))));
+        && IntStream.range(0, Math.max(row.size(), cells.size()))
+            .allMatch(
+                i ->
+                    trim(i < row.size() ? row.get(i) : "")
+                        .equals(trim(i < cells.size() ? cells.get(i) : "")));
   }
 
   List<String> columns() {

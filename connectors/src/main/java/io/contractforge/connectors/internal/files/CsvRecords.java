@@ -19,7 +19,12 @@ final class CsvRecords implements FileScan.Records<CsvRecords.Line> {
   /** A record and the line on which it starts. Its {@code raw} text is kept only if it is amiss. */
   record Line(long number, List<String> cells, boolean strayQuote, @Nullable String raw) {
     boolean isBlank() {
-      return !strayQuote && cells.stream().allMatch(String::isBlank);
+      for (String cell : cells) {
+        if (!cell.isBlank()) {
+          return false;
+        }
+      }
+      return !strayQuote;
     }
 
     int filled() {
@@ -32,7 +37,8 @@ final class CsvRecords implements FileScan.Records<CsvRecords.Line> {
   private final String name;
   private final int width;
   private final char delimiter;
-  private char[] buffer = new char[1 << 16];
+  private final boolean plain;
+  private char[] buffer = new char[1 << 14];
   private int start;
   private int end;
   private int at;
@@ -46,7 +52,13 @@ final class CsvRecords implements FileScan.Records<CsvRecords.Line> {
     this.dialect = dialect;
     this.name = name;
     this.width = width;
+    this.plain = dialect.isPlain();
     this.delimiter = dialect.delimiter().charAt(0);
+  }
+
+  /** Gives the text's first line another number than 1. */
+  void startAt(long number) {
+    line = number;
   }
 
   /** Passes over whole lines, whatever quotes they hold. */
@@ -70,10 +82,13 @@ final class CsvRecords implements FileScan.Records<CsvRecords.Line> {
     firstLine = line;
     strayQuote = false;
     List<String> cells = new ArrayList<>(width);
-    cells.add(cell());
-    while (!isLineEnd(peek(at))) {
-      at += dialect.delimiter().length();
+    if (!plain || !simpleRecord(cells)) {
+      cells.clear();
       cells.add(cell());
+      while (!isLineEnd(peek(at))) {
+        at += dialect.delimiter().length();
+        cells.add(cell());
+      }
     }
     if (strayQuote && line > firstLine) {
       throw unclosed();
@@ -81,6 +96,34 @@ final class CsvRecords implements FileScan.Records<CsvRecords.Line> {
     String raw = strayQuote || cells.size() != width ? text(0, at) : null;
     endRecord();
     return new Line(firstLine, cells, strayQuote, raw);
+  }
+
+  /**
+   * Reads the usual record quickly: one that lies whole in the buffer, and whose quotes enclose
+   * whole cells with no quote or line break inside. It gives up on any other.
+   */
+  private boolean simpleRecord(List<String> cells) {
+    char[] text = buffer;
+    int quote = dialect.quote();
+    for (int i = start; i < end; i++) {
+      boolean quoted = text[i] == quote;
+      int from = quoted ? ++i : i;
+      int stop = quoted ? quote : delimiter;
+      while (i < end && text[i] != stop && text[i] != quote && text[i] != '\n' && text[i] != '\r') {
+        i++;
+      }
+      int after = quoted ? i + 1 : i;
+      if (after >= end || (quoted && text[i] != quote)) {
+        return false;
+      }
+      cells.add(new String(text, from, i - from));
+      i = after;
+      if (text[i] != delimiter) {
+        at = isLineEnd(text[i]) ? i - start : 0;
+        return isLineEnd(text[i]);
+      }
+    }
+    return false;
   }
 
   private String cell() throws IOException {

@@ -32,6 +32,11 @@ record CsvSample(CsvDialect dialect, List<Line> rows) {
     List<CsvSample> readings =
         (delimiter == null ? DELIMITERS : List.of(delimiter))
             .stream()
+                .filter(
+                    candidate ->
+                        delimiter != null
+                            || candidate.equals(",")
+                            || text.text().contains(candidate))
                 .map(candidate -> split(text, options.dialect().withDelimiter(candidate), skip))
                 .toList();
     Comparator<CsvSample> byFit =
@@ -49,6 +54,24 @@ record CsvSample(CsvDialect dialect, List<Line> rows) {
     return Stream.concat(ranked.stream(), readings.stream().filter(CsvSample::splitsFirstRow))
         .findFirst()
         .orElse(readings.get(0));
+  }
+
+  /** The rows of a sheet, all made as wide as the widest. */
+  static CsvSample padded(List<Line> rows) {
+    int width = rows.stream().mapToInt(row -> row.cells().size()).max().orElse(0);
+    return new CsvSample(
+        new CsvDialect("\t", CsvDialect.OFF, CsvDialect.OFF, CsvDialect.OFF),
+        rows.stream()
+            .map(
+                row ->
+                    new Line(
+                        row.number(),
+                        Stream.concat(row.cells().stream(), Stream.generate(() -> ""))
+                            .limit(width)
+                            .toList(),
+                        false,
+                        null))
+            .toList());
   }
 
   private static CsvSample split(TextFile.Sample text, CsvDialect dialect, int skip) {

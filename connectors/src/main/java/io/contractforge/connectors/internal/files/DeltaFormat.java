@@ -2,7 +2,6 @@ package io.contractforge.connectors.internal.files;
 
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.AnalysisException;
@@ -10,9 +9,9 @@ import org.apache.spark.sql.AnalysisException;
 /** Reads a Delta table by its location. */
 final class DeltaFormat implements FileFormat {
   @Override
-  public SourceBatch read(SourceRequest request) {
-    Map<String, String> options = request.source().options();
-    String location = request.source().location().orElseThrow();
+  public SourceBatch read(FileRequest request) {
+    Map<String, String> options = request.options.forSpark(request.reach);
+    String location = request.location.toString();
     try {
       SourceBatch batch =
           SourceBatch.of(request.spark().read().format("delta").options(options).load(location));

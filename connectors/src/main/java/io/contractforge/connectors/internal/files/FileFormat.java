@@ -2,12 +2,11 @@ package io.contractforge.connectors.internal.files;
 
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.spi.SourceBatch;
-import io.contractforge.spi.SourceRequest;
 
 /** Reads the files of one format. */
 interface FileFormat {
   /** Checks the options that this format reads. */
   default void validate(SourceCheck check) {}
 
-  SourceBatch read(SourceRequest request);
+  SourceBatch read(FileRequest request);
 }

@@ -81,15 +81,13 @@ final class FileListing {
   }
 
   /** The source's files in the order of their paths; at least one. */
-  static List<InputFile> list(SourceRequest request) {
-    Path path = new Path(request.source().location().orElseThrow());
+  static List<InputFile> list(SourceRequest request, Reach reach) {
+    Path path = reach.path();
     try {
-      return new FileListing(
-              request, path.getFileSystem(request.spark().sparkContext().hadoopConfiguration()))
-          .list(path);
-    } catch (IOException e) {
+      return new FileListing(request, path.getFileSystem(reach.hadoop())).list(path);
+    } catch (IOException | IllegalArgumentException e) {
       throw new SourceException(
-          "Cannot list %s: %s. Check 'source.path' and its permissions."
+          "Cannot list %s: %s. Check 'source.path', and the permissions or credentials for it."
               .formatted(InputFile.display(path), e.getMessage()),
           e);
     }
@@ -130,7 +128,9 @@ final class FileListing {
                     new InputFile(
                         inputs.size(),
                         file.status().getPath().toUri(),
+                        InputFile.display(file.status().getPath()),
                         file.status().getLen(),
+                        file.status().getModificationTime(),
                         file.partitions())));
     return inputs;
   }
@@ -195,6 +195,10 @@ final class FileListing {
                         .matcher(byName ? file.status().getPath().getName() : file.relativePath())
                         .find())
             .toList();
+    request.metric("file_regex", regex.get().pattern());
+    request.metric("file_regex_scope", byName ? "filename" : "relative_path");
+    request.metric("file_regex_recursive", recursive);
+    request.metric("file_regex_max_listed", most);
     request.metric("files_listed", candidates.size());
     request.metric("files_matched", matched.size());
     return matched;

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,8 +19,10 @@ import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +48,7 @@ final class FileRows implements Serializable {
    *
    * @param found null where the files' columns are known only once they are read
    */
-  FileRows(@Nullable List<String> found, List<InputFile> files, SourceRequest request) {
+  FileRows(@Nullable List<String> found, List<InputFile> files, FileRequest request) {
     Set<String> inFiles = ignoringCase(found == null ? List.of() : found);
     Set<String> seen = ignoringCase(inFiles);
     partitionColumns =
@@ -55,7 +56,7 @@ final class FileRows implements Serializable {
             .flatMap(file -> file.partitions().keySet().stream())
             .filter(seen::add)
             .toList();
-    fileNameColumn = request.source().settings().text(FILE_NAME_FIELD).orElse(null);
+    fileNameColumn = request.settings().text(FILE_NAME_FIELD).orElse(null);
     Set<String> fromPath = ignoringCase(partitionColumns);
     if (fileNameColumn != null) {
       fromPath.add(fileNameColumn);
@@ -78,9 +79,25 @@ final class FileRows implements Serializable {
     columns.forEach(name -> indexes.put(name.toLowerCase(Locale.ROOT), indexes.size()));
   }
 
+  /**
+   * For records that name their own fields. A declared one that none has is an ordinary null,
+   * unless all are absent.
+   */
+  static FileRows ofRecords(List<String> found, List<InputFile> files, FileRequest request) {
+    if (request.declaredSchema().isEmpty()) {
+      return new FileRows(found, files, request);
+    }
+    FileRows shape = new FileRows(null, files, request);
+    if (!found.isEmpty() && without(shape.columns, found).size() == shape.columns.size()) {
+      checkDeclared(shape.columns, found, files.get(0).name(), request);
+    }
+    warnOfUndeclared(without(found, shape.columns), request);
+    return shape;
+  }
+
   /** Fails for declared columns that the files lack, and warns of those that were not declared. */
   static void checkDeclared(
-      List<String> declared, List<String> found, String file, SourceRequest request) {
+      List<String> declared, List<String> found, String file, FileRequest request) {
     List<String> missing = without(declared, found);
     if (!missing.isEmpty()) {
       throw new SourceException(
@@ -90,7 +107,7 @@ final class FileRows implements Serializable {
     warnOfUndeclared(without(found, declared), request);
   }
 
-  static void warnOfUndeclared(List<String> names, SourceRequest request) {
+  private static void warnOfUndeclared(List<String> names, FileRequest request) {
     if (!names.isEmpty()) {
       request.warn(
           "The source's schema does not declare %s, which was left out. Declare it to load it."
@@ -107,6 +124,18 @@ final class FileRows implements Serializable {
   static List<String> without(Collection<String> names, Collection<String> others) {
     Set<String> excluded = ignoringCase(others);
     return names.stream().filter(name -> !excluded.contains(name)).toList();
+  }
+
+  /** The type of a struct's field, and text if there is no such field. */
+  static DataType typeOf(String name, DataType parent) {
+    if (parent instanceof StructType struct) {
+      for (StructField field : struct.fields()) {
+        if (field.name().equalsIgnoreCase(name)) {
+          return field.dataType();
+        }
+      }
+    }
+    return DataTypes.StringType;
   }
 
   static Set<String> ignoringCase(Collection<String> names) {
@@ -151,7 +180,7 @@ final class FileRows implements Serializable {
     return RowFactory.create(values);
   }
 
-  SourceBatch batch(JavaRDD<Row> rows, List<InputFile> files, SourceRequest request) {
+  SourceBatch batch(JavaRDD<Row> rows, List<InputFile> files, FileRequest request) {
     List<StructField> fields = new ArrayList<>();
     Stream.of(
             columns,

@@ -1,35 +1,55 @@
 package io.contractforge.connectors.internal.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
+import io.contractforge.spi.SourceException;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.stream.IntStream;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.LongAccumulator;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** Spreads text files over Spark's tasks, each file whole in one, and streams their records. */
-final class FileScan {
-  private static final long TASK_BYTES = 128L << 20;
+/**
+ * Spreads files over Spark's tasks, small ones together and large ones in spans, and streams their
+ * records.
+ */
+final class FileScan<R, P extends FileScan.Part<R>> {
+  private static final String RECORDS = "records";
   private static final long OPENING_BYTES = 64L << 10;
+  private static final long LEAST_SPAN_BYTES = 16L << 20;
 
-  /** A file, and how to take records from its text. */
+  /** A file, and how to take records from it. */
   interface Part<R> extends Serializable {
-    TextFile source();
+    InputFile file();
 
-    Records<R> open(Reader text) throws IOException;
+    /** How to cut the file between records, if that can be done. */
+    default Optional<Splitter> splitter() {
+      return Optional.empty();
+    }
+
+    Records<R> open(Opening opening) throws IOException;
   }
 
   /** Gives one record a call, and then null. */
@@ -44,61 +64,175 @@ final class FileScan {
     @Nullable T map(P part, R record);
   }
 
-  private FileScan() {}
-
-  static <R, P extends Part<R>, T> JavaRDD<T> scan(
-      SparkSession spark, List<P> parts, Mapper<P, R, T> mapper) {
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    Broadcast<SerializableConfiguration> hadoop =
-        context.broadcast(new SerializableConfiguration(context.hadoopConfiguration()));
-    List<List<P>> tasks = pack(parts, context.defaultParallelism());
-    // The parts travel in the closure. An accumulator in a partition's data would never report
-    // back.
-    return context
-        .parallelize(IntStream.range(0, tasks.size()).boxed().toList(), Math.max(1, tasks.size()))
-        .flatMap(task -> tasks.get(task).iterator())
-        .flatMap(part -> new Cursor<>(part, mapper, hadoop.value().value()));
+  private record Slice<P extends Part<?>>(P part, Splitter.Span span) implements Serializable {
+    long cost() {
+      return Math.min(span.end(), part.file().size()) - span.start() + OPENING_BYTES;
+    }
   }
 
-  private static <P extends Part<?>> List<List<P>> pack(List<P> parts, int cores) {
-    long total = parts.stream().mapToLong(FileScan::cost).sum();
-    long perTask = Math.min(TASK_BYTES, Math.max(16 * OPENING_BYTES, total / cores));
-    List<List<P>> tasks = new ArrayList<>();
+  private record Range(InputFile file, Splitter splitter, long from, long to)
+      implements Serializable {
+    Splitter.Piece survey(Configuration hadoop) {
+      try (InputStream in = file.open(hadoop, from, file.size())) {
+        return splitter.survey(in, from, to);
+      } catch (IOException e) {
+        throw file.unreadable(e);
+      }
+    }
+  }
+
+  private final FileRequest request;
+  private final JavaSparkContext context;
+  private final Broadcast<SerializableConfiguration> hadoop;
+  private final CollectionAccumulator<Opening.Note> notes;
+  private final List<List<Slice<P>>> tasks;
+  private final Map<Integer, InputFile> files;
+
+  FileScan(FileRequest request, List<P> parts) {
+    this.request = request;
+    this.files = parts.stream().map(Part::file).collect(toMap(InputFile::index, file -> file));
+    this.context = JavaSparkContext.fromSparkContext(request.spark().sparkContext());
+    this.hadoop = context.broadcast(new SerializableConfiguration(request.reach.hadoop()));
+    this.notes = context.sc().collectionAccumulator();
+    if (!request.reach.settings().isEmpty()) {
+      request.run.onClose(hadoop::destroy);
+    }
+    long most =
+        JavaUtils.byteStringAsBytes(
+            request.spark().conf().get("spark.sql.files.maxPartitionBytes"));
+    long share =
+        parts.stream().mapToLong(part -> part.file().size() + OPENING_BYTES).sum()
+                / context.defaultParallelism()
+            + 1;
+    this.tasks =
+        pack(
+            slices(parts, Math.min(most, Math.max(LEAST_SPAN_BYTES, share))),
+            Math.min(most, Math.max(16 * OPENING_BYTES, share)));
+  }
+
+  <T> JavaRDD<T> map(Mapper<P, R, T> mapper) {
+    Broadcast<SerializableConfiguration> settings = hadoop;
+    CollectionAccumulator<Opening.Note> found = notes;
+    LongAccumulator rows = request.run.rowCounter();
+    return context
+        .parallelize(tasks, Math.max(1, tasks.size()))
+        .flatMap(List::iterator)
+        .flatMap(
+            slice ->
+                new Cursor<>(
+                    slice.part(),
+                    mapper,
+                    new Opening(
+                        slice.part().file(), slice.span(), settings.value().value(), found::add),
+                    rows));
+  }
+
+  /** Passes on what the tasks have found. */
+  void report() {
+    Map<String, Long> counts = new TreeMap<>();
+    Map<Integer, String> charsets = new HashMap<>();
+    notes.value().stream()
+        .distinct()
+        .sorted(Comparator.comparingInt(Opening.Note::file).thenComparingLong(Opening.Note::at))
+        .forEachOrdered(
+            note -> {
+              switch (note.kind()) {
+                case COUNT -> counts.merge(note.text(), note.count(), Long::sum);
+                case WARNING -> request.warn(note.text());
+                case CHARSET ->
+                    settle(note, charsets.computeIfAbsent(note.file(), file -> note.text()));
+              }
+            });
+    request.recordsRead(Objects.requireNonNullElse(counts.remove(RECORDS), 0L));
+    counts.forEach(request::metric);
+  }
+
+  private void settle(Opening.Note note, String ofFile) {
+    InputFile file = requireNonNull(files.get(note.file()));
+    if (!note.text().equals(ofFile)) {
+      throw new SourceException(
+          file.name()
+              + " is UTF-8 in one part and not in another. Mend the file, or name its charset in 'source.options.encoding'.");
+    } else if (ofFile.equals(TextFile.WINDOWS.name())) {
+      request.warn(TextFile.readAsWindows(file));
+      request.metric("encoding", ofFile);
+    }
+  }
+
+  private List<Slice<P>> slices(List<P> parts, long spanBytes) {
+    List<Range> ranges = parts.stream().flatMap(part -> ranges(part, spanBytes)).toList();
+    Broadcast<SerializableConfiguration> settings = hadoop;
+    List<Splitter.Piece> pieces =
+        ranges.isEmpty()
+            ? List.of()
+            : context
+                .parallelize(ranges, ranges.size())
+                .map(range -> range.survey(settings.value().value()))
+                .collect();
+    Map<Integer, List<Splitter.Piece>> byFile = new HashMap<>();
+    for (int i = 0; i < ranges.size(); i++) {
+      byFile
+          .computeIfAbsent(ranges.get(i).file().index(), file -> new ArrayList<>())
+          .add(pieces.get(i));
+    }
+    return parts.stream()
+        .flatMap(
+            part ->
+                Splitter.spans(
+                        byFile.getOrDefault(part.file().index(), List.of()), part.file().size())
+                    .stream()
+                    .map(span -> new Slice<>(part, span)))
+        .toList();
+  }
+
+  /** All but the last piece of a file, whose end is known. */
+  private static Stream<Range> ranges(Part<?> part, long spanBytes) {
+    long size = part.file().size();
+    long count = (size + spanBytes - 1) / spanBytes;
+    return part.splitter().stream()
+        .flatMap(
+            splitter ->
+                LongStream.range(1, count)
+                    .mapToObj(
+                        i ->
+                            new Range(
+                                part.file(), splitter, size / count * (i - 1), size / count * i)));
+  }
+
+  private List<List<Slice<P>>> pack(List<Slice<P>> slices, long perTask) {
+    List<List<Slice<P>>> packed = new ArrayList<>();
     long filled = perTask;
-    for (P part : parts) {
-      if (filled >= perTask) {
-        tasks.add(new ArrayList<>());
+    for (Slice<P> slice : slices) {
+      if (filled + slice.cost() / 2 >= perTask) {
+        packed.add(new ArrayList<>());
         filled = 0;
       }
-      tasks.get(tasks.size() - 1).add(part);
-      filled += cost(part);
+      packed.get(packed.size() - 1).add(slice);
+      filled += slice.cost();
     }
-    return tasks;
+    return packed;
   }
 
-  private static long cost(Part<?> part) {
-    return part.source().file().size() + OPENING_BYTES;
-  }
-
-  /** Reads one file inside a task, and closes it at its end or at the task's. */
+  /** Reads one slice inside a task, and closes it at its end or at the task's. */
   private static final class Cursor<R, P extends Part<R>, T> implements Iterator<T> {
     private final P part;
     private final Mapper<P, R, T> mapper;
-    private final Configuration hadoop;
-    private @Nullable Reader text;
+    private final Opening opening;
+    private final LongAccumulator rows;
     private @Nullable Records<R> records;
     private @Nullable T ahead;
+    private long count;
 
-    Cursor(P part, Mapper<P, R, T> mapper, Configuration hadoop) {
+    Cursor(P part, Mapper<P, R, T> mapper, Opening opening, LongAccumulator rows) {
       this.part = part;
       this.mapper = mapper;
-      this.hadoop = hadoop;
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
+      this.opening = opening;
+      this.rows = rows;
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> opening.close());
       try {
-        text = part.source().open(hadoop);
-        records = part.open(text);
+        records = part.open(opening);
       } catch (IOException e) {
-        throw part.source().unreadable(e, hadoop);
+        throw opening.unreadable(e);
       }
     }
 
@@ -108,14 +242,18 @@ final class FileScan {
         while (ahead == null && records != null) {
           R record = records.next();
           if (record == null) {
-            close();
+            records = null;
+            opening.count(RECORDS, count);
+            opening.close();
           } else {
+            count++;
+            rows.add(1L);
             ahead = mapper.map(part, record);
           }
         }
         return ahead != null;
       } catch (IOException e) {
-        throw part.source().unreadable(e, hadoop);
+        throw opening.unreadable(e);
       }
     }
 
@@ -127,19 +265,6 @@ final class FileScan {
       T value = requireNonNull(ahead);
       ahead = null;
       return value;
-    }
-
-    private void close() {
-      Reader open = text;
-      text = null;
-      records = null;
-      try {
-        if (open != null) {
-          open.close();
-        }
-      } catch (IOException e) {
-        throw part.source().file().unreadable(e);
-      }
     }
   }
 }

@@ -1,37 +1,20 @@
 package io.contractforge.connectors.internal.files;
 
-import static java.util.Objects.requireNonNull;
-
-import io.contractforge.contract.ProblemCode;
+import io.contractforge.connectors.internal.support.Fields;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.SourceSpec;
 import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** Reads a file, a folder or a glob. */
 public final class FileSource implements SourceResolver {
-  private static final Map<String, FileFormat> FORMATS =
-      Map.of(
-          "csv", new CsvFormat(null),
-          "tsv", new CsvFormat("\t"),
-          "json", new JsonFormat(false),
-          "jsonl", new JsonFormat(true),
-          "ndjson", new JsonFormat(true),
-          "text", new TextFormat(),
-          "parquet", new ColumnarFormat("parquet"),
-          "orc", new ColumnarFormat("orc"),
-          "delta", new DeltaFormat());
-
   @Override
   public Set<String> names() {
-    return FORMATS.keySet();
+    return FileFormats.names();
   }
 
   @Override
@@ -46,6 +29,9 @@ public final class FileSource implements SourceResolver {
             .with(
                 ConnectorInfo.Capability.PARTITIONED_READ,
                 ConnectorInfo.Capability.SCHEMA_INFERENCE);
+    if (name.equals("avro")) {
+      return info.needing(AvroFiles.READER).fromJar(AvroFiles.JAR);
+    }
     return Set.of("parquet", "orc", "delta").contains(name)
         ? info.with(ConnectorInfo.Capability.PUSHDOWN_FILTER)
         : info;
@@ -53,43 +39,21 @@ public final class FileSource implements SourceResolver {
 
   @Override
   public void validate(SourceCheck check) {
-    SourceSpec source = check.source();
-    String name = formatOf(source);
-    List<String> fields = new ArrayList<>(List.of("path", "format"));
-    if (!name.equals("delta")) {
-      fields.addAll(FileListing.FIELDS);
-      fields.add(FileRows.FILE_NAME_FIELD);
-      FileListing.validate(check);
-    }
-    if (name.equals("text")) {
-      fields.addAll(TextFormat.FIELDS);
-    }
-    check.uses(fields.toArray(String[]::new));
-    if (source.path().isEmpty()) {
-      check.error(
-          "path",
-          ProblemCode.MISSING_FIELD,
-          "Connector '%s' needs 'source.path'.".formatted(source.connector()));
-    }
-    FileFormat format = FORMATS.get(name);
-    if (format != null) {
-      format.validate(check);
-    } else if (!name.contains("${")) {
-      check.error(
-          "format",
-          ProblemCode.INVALID_VALUE,
-          "There is no file format '%s'. Choose from: %s."
-              .formatted(name, String.join(", ", new TreeSet<>(names()))));
-    }
+    Fields.validate(
+        check,
+        fields -> {
+          fields.required("path");
+          fields.accept("format");
+          FileFormats.validate(fields, formatOf(check.source()), true);
+        });
   }
 
   @Override
   public SourceBatch read(SourceRequest request) {
-    String format = formatOf(request.source());
     request.metric("read_strategy", "spark_files");
-    request.metric("file_format", format);
-    request.metric("schema_declared", request.source().schema().isPresent());
-    return requireNonNull(FORMATS.get(format)).read(request);
+    return FileFormats.read(
+        formatOf(request.source()),
+        FileRequest.at(request, request.source().location().orElseThrow(), Map.of()));
   }
 
   private static String formatOf(SourceSpec source) {

@@ -6,57 +6,89 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.net.URI;
-import java.util.Locale;
+import java.util.HexFormat;
 import java.util.Map;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
  * One file of a source.
  *
  * @param index its place among the source's files
+ * @param name the file as a user would write it
  * @param partitions the values in the {@code name=value} folders above it; empty text is null
  */
-record InputFile(int index, URI uri, long size, Map<String, String> partitions)
+record InputFile(
+    int index, URI uri, String name, long size, long modified, Map<String, String> partitions)
     implements Serializable {
-  /** The file as a user would write it. */
-  String name() {
-    return display(new Path(uri));
-  }
+  private static final int BUFFER = 1 << 16;
 
   static String display(Path path) {
     return "file".equals(path.toUri().getScheme()) ? path.toUri().getPath() : path.toString();
   }
 
-  /** Opens the file's bytes, unpacked if its name says that they are compressed. */
+  /** Opens the file's bytes, unpacked if they are compressed. */
   InputStream open(Configuration hadoop) throws IOException {
-    Path path = new Path(uri);
-    String name = path.getName().toLowerCase(Locale.ROOT);
-    InputStream in = new BufferedInputStream(path.getFileSystem(hadoop).open(path), 1 << 16);
+    InputStream in = new BufferedInputStream(raw(hadoop), (int) Math.min(BUFFER, size + 16));
     try {
-      if (name.endsWith(".gz")) {
+      in.mark(10);
+      String start = HexFormat.of().formatHex(in.readNBytes(10));
+      in.reset();
+      if (start.startsWith("1f8b")) {
         return GzipCompressorInputStream.builder()
             .setInputStream(in)
             .setDecompressConcatenated(true)
             .get();
-      }
-      if (name.endsWith(".bz2")) {
+      } else if (start.startsWith("425a68")
+          && (start.endsWith("314159265359") || start.endsWith("177245385090"))) {
         return new BZip2CompressorInputStream(in, true);
       }
-      return name.endsWith(".zst") ? new ZstdCompressorInputStream(in) : in;
+      return start.startsWith("28b52ffd") ? new ZstdCompressorInputStream(in) : in;
     } catch (IOException e) {
       in.close();
       throw e;
     }
   }
 
+  static boolean isUnpacked(InputStream opened) {
+    return !(opened instanceof BufferedInputStream);
+  }
+
+  /** Opens some of the bytes. Parts of a file fit together only while it stays as it was listed. */
+  InputStream open(Configuration hadoop, long start, long end) throws IOException {
+    FileStatus now = new Path(uri).getFileSystem(hadoop).getFileStatus(new Path(uri));
+    if (now.getLen() != size || now.getModificationTime() / 1000 != modified / 1000) {
+      throw changed();
+    }
+    FSDataInputStream in = raw(hadoop);
+    in.seek(start);
+    return BoundedInputStream.builder().setInputStream(in).setMaxCount(end - start).get();
+  }
+
+  FSDataInputStream raw(Configuration hadoop) throws IOException {
+    Path path = new Path(uri);
+    FileSystem files = path.getFileSystem(hadoop);
+    // Hadoop's checksum files go stale when another program rewrites a file.
+    return (files instanceof org.apache.hadoop.fs.LocalFileSystem local ? local.getRaw() : files)
+        .open(path);
+  }
+
+  SourceException changed() {
+    return new SourceException(
+        name + " changed while it was being read. Run again once it is complete.");
+  }
+
   SourceException unreadable(IOException cause) {
     String reason = cause.getMessage() == null ? "it ends too early" : cause.getMessage();
     return new SourceException(
-        "Cannot read %s: %s. Check that the file is whole and readable.".formatted(name(), reason),
+        "Cannot read %s: %s. Check that the file is whole and readable.".formatted(name, reason),
         cause);
   }
 }

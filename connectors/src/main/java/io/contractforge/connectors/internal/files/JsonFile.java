@@ -1,51 +1,31 @@
 package io.contractforge.connectors.internal.files;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.contractforge.spi.SourceException;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A file of JSON records. With one record a line, a broken line is a malformed record. In any other
  * layout nothing says where the next record starts, so a syntax error fails the read.
  */
-record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<JsonFile.Item> {
-  private static final int MAX_DEPTH = 200;
+record JsonFile(TextFile source, JsonSyntax syntax, boolean onePerLine)
+    implements FileScan.Part<JsonFile.Item> {
+
   private static final int SAMPLE_LINES = 200;
-  private static final ObjectMapper JSON =
-      JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxNestingDepth(MAX_DEPTH)
-                          .maxStringLength(TextFile.MAX_RECORD_CHARS)
-                          .build())
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-                  .build())
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .build();
 
   /** An object, or else the raw text of something that is not one. */
   record Item(long line, @Nullable JsonNode object, String raw) {
@@ -59,7 +39,11 @@ record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<Js
     }
   }
 
-  static JsonFile of(TextFile.Sample sample, boolean knownOnePerLine) {
+  static JsonFile of(TextFile.Sample sample, JsonSyntax syntax, boolean knownOnePerLine) {
+    JsonFile byLine = new JsonFile(sample.source(), syntax, true);
+    if (knownOnePerLine) {
+      return byLine;
+    }
     List<String> lines =
         sample.text().lines().filter(line -> !line.isBlank()).limit(SAMPLE_LINES).toList();
     boolean flush =
@@ -67,21 +51,37 @@ record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<Js
             .noneMatch(line -> Character.isWhitespace(line.charAt(0)) || line.startsWith("["));
     long whole =
         flush
-            ? lines.stream()
-                .filter(line -> line.startsWith("{") && parseLine(line, 0).get(0).object() != null)
+            ? IntStream.range(0, lines.size())
+                .filter(
+                    i ->
+                        lines.get(i).startsWith("{")
+                            && byLine.parseLine(lines.get(i), i + 1L).get(0).object() != null)
                 .count()
             : 0;
-    return new JsonFile(
-        sample.source(), knownOnePerLine || (whole > 0 && whole * 2 >= lines.size()));
+    return new JsonFile(sample.source(), syntax, whole > 0 && whole * 2 >= lines.size());
   }
 
   @Override
-  public FileScan.Records<Item> open(Reader text) throws IOException {
+  public InputFile file() {
+    return source.file();
+  }
+
+  @Override
+  public Optional<Splitter> splitter() {
+    return Optional.of(Splitter.LINES).filter(any -> onePerLine && source.isSplittable());
+  }
+
+  @Override
+  public FileScan.Records<Item> open(Opening opening) throws IOException {
     if (!onePerLine) {
-      JsonParser parser = JSON.createParser(text);
-      return () -> nextOfDocuments(parser);
+      RecordLimit text = new RecordLimit(opening.text(source), file().name());
+      JsonParser parser = syntax.mapper().createParser(text);
+      return () -> {
+        text.startRecord(parser.currentLocation().getLineNr());
+        return nextOfDocuments(parser);
+      };
     }
-    Lines lines = new Lines(text, source.file().name());
+    Lines lines = new Lines(opening.text(source), file().name(), opening.span.firstLine());
     Deque<Item> ahead = new ArrayDeque<>();
     return () -> {
       while (ahead.isEmpty()) {
@@ -95,13 +95,15 @@ record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<Js
     };
   }
 
-  private static List<Item> parseLine(String line, long number) {
+  private List<Item> parseLine(String line, long number) {
     List<Item> items = new ArrayList<>();
-    try (JsonParser parser = JSON.createParser(line)) {
+    try (JsonParser parser = syntax.mapper().createParser(line)) {
       while (advance(parser)) {
-        items.add(Item.of(number, JSON.readTree(parser)));
+        items.add(Item.of(number, parser.readValueAsTree()));
       }
       return items;
+    } catch (StreamConstraintsException e) {
+      throw pastLimit(number, e);
     } catch (IOException | NumberFormatException e) {
       return List.of(new Item(number, null, line));
     }
@@ -110,13 +112,10 @@ record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<Js
   private @Nullable Item nextOfDocuments(JsonParser parser) throws IOException {
     try {
       return advance(parser)
-          ? Item.of(parser.currentTokenLocation().getLineNr(), JSON.readTree(parser))
+          ? Item.of(parser.currentTokenLocation().getLineNr(), parser.readValueAsTree())
           : null;
     } catch (StreamConstraintsException e) {
-      throw new SourceException(
-          "%s:%d passes a limit: 200 levels of nesting, 64 MB in one text or 1,000 digits in one number. Mend the record."
-              .formatted(source.file().name(), parser.currentLocation().getLineNr()),
-          e);
+      throw pastLimit(parser.currentLocation().getLineNr(), e);
     } catch (JsonProcessingException | NumberFormatException e) {
       // The parser's own message quotes the data, which may be personal.
       String cause =
@@ -131,6 +130,13 @@ record JsonFile(TextFile source, boolean onePerLine) implements FileScan.Part<Js
                   parser.currentLocation().getColumnNr(),
                   cause));
     }
+  }
+
+  private SourceException pastLimit(long line, StreamConstraintsException cause) {
+    return new SourceException(
+        "%s:%d passes a limit: 200 levels of nesting, 64 MB in one text or 1,000 digits in one number. Mend the record."
+            .formatted(file().name(), line),
+        cause);
   }
 
   /** Moves to the next record: a value at the root, or an element of an array there. */

@@ -4,13 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.contractforge.connectors.internal.files.JsonFile.Item;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.spi.SourceBatch;
-import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.api.java.JavaRDD;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
 
@@ -18,47 +19,60 @@ import org.apache.spark.sql.types.StructType;
 record JsonFormat(boolean onePerLine) implements FileFormat {
   @Override
   public void validate(SourceCheck check) {
-    Options.validate(
-        check, List.of("multiLine", "inferSchema"), options -> options.flag("inferSchema"));
+    List<String> names =
+        Stream.concat(
+                Stream.of("multiLine", "inferSchema", "primitivesAsString"),
+                JsonSyntax.OPTIONS.keySet().stream())
+            .toList();
+    Options.validate(check, names, options -> names.forEach(options::flag));
   }
 
   @Override
-  public SourceBatch read(SourceRequest request) {
-    List<InputFile> files = FileListing.list(request);
-    List<JsonFile> parts =
-        files.stream()
-            .map(file -> JsonFile.of(TextFile.sample(file, request), onePerLine))
-            .toList();
+  public SourceBatch read(FileRequest request) {
+    List<InputFile> files = request.files();
+    JsonSyntax syntax = JsonSyntax.of(request.options);
+    FileScan<Item, JsonFile> scan =
+        new FileScan<>(
+            request,
+            request.inspect(
+                files, (file, own) -> JsonFile.of(TextFile.sample(file, own), syntax, onePerLine)));
     boolean declared = request.declaredSchema().isPresent();
-    boolean infer = !declared && Options.of(request.source()).flag("inferSchema").orElse(true);
-    StructType found = survey(parts, infer, request);
-    List<String> names = List.of(found.fieldNames());
-    // A key that no record of this batch has is an ordinary null in JSON, unless all are absent.
-    FileRows shape = new FileRows(declared ? null : names, files, request);
-    if (declared && !names.isEmpty()) {
-      List<String> absent = FileRows.without(shape.columns(), names);
-      if (absent.size() == shape.columns().size()) {
-        FileRows.checkDeclared(absent, names, files.get(0).name(), request);
-      }
-      FileRows.warnOfUndeclared(FileRows.without(names, shape.columns()), request);
+    boolean infer = !declared && request.options.flag("inferSchema").orElse(true);
+    StructType found = survey(scan, files.get(0).name(), infer);
+    FileRows shape = FileRows.ofRecords(List.of(found.fieldNames()), files, request);
+    SourceBatch batch =
+        shape
+            .batch(
+                scan.map((part, item) -> row(part.file(), item, shape, !declared)), files, request)
+            .withAfterRead(scan::report);
+    return !infer
+        ? batch
+        : batch.withInferredTypes(
+            request.options.isOn("primitivesAsString")
+                ? (StructType) withTextLeaves(found)
+                : found);
+  }
+
+  private static DataType withTextLeaves(DataType type) {
+    if (type instanceof StructType struct) {
+      return DataTypes.createStructType(
+          Stream.of(struct.fields())
+              .map(
+                  field ->
+                      DataTypes.createStructField(
+                          field.name(), withTextLeaves(field.dataType()), true))
+              .toList());
     }
-    JavaRDD<Row> rows =
-        FileScan.<Item, JsonFile, Row>scan(
-            request.spark(),
-            parts,
-            (part, item) -> row(part.source().file(), item, shape, !declared));
-    SourceBatch batch = shape.batch(rows, files, request);
-    return infer ? batch.withInferredTypes(found) : batch;
+    return type instanceof ArrayType array
+        ? DataTypes.createArrayType(withTextLeaves(array.elementType()))
+        : DataTypes.StringType;
   }
 
   /** Reads every record once for its keys and, if asked, their types. */
-  private static StructType survey(List<JsonFile> parts, boolean withTypes, SourceRequest request) {
-    JavaRDD<JsonNode> objects =
-        FileScan.<Item, JsonFile, JsonNode>scan(
-            request.spark(), parts, (part, item) -> item.object());
+  private static StructType survey(FileScan<Item, JsonFile> scan, String name, boolean withTypes) {
     return TypeTally.of(
-            objects,
-            parts.get(0).source().file().name(),
+            scan.map((part, item) -> item.object()),
+            name,
             (tally, object) -> {
               if (withTypes) {
                 tally.addJson(object);
@@ -79,8 +93,7 @@ record JsonFormat(boolean onePerLine) implements FileFormat {
       int index = shape.indexOf(member.getKey());
       JsonNode value = member.getValue();
       if (index < 0 && everyKeyKnown) {
-        throw new SourceException(
-            file.name() + " changed while it was being read. Run again once it is complete.");
+        throw file.changed();
       }
       if (index >= 0 && !value.isNull()) {
         values[index] = value.isContainerNode() ? value.toString() : plain(value);

@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
 final class Lines {
   private final Reader reader;
   private final String name;
-  private final char[] buffer = new char[1 << 16];
+  private final char[] buffer = new char[1 << 14];
   private int next;
   private int end;
   private boolean afterReturn;
   private long number;
 
-  Lines(Reader reader, String name) {
+  Lines(Reader reader, String name, long firstLine) {
+    this.number = firstLine - 1;
     this.reader = reader;
     this.name = name;
   }

@@ -1,5 +1,6 @@
 package io.contractforge.connectors.internal.files;
 
+import io.contractforge.connectors.internal.support.Fields;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.contract.SourceSpec;
@@ -42,6 +43,21 @@ record Options(Map<String, String> values) {
     return new Options(source.options());
   }
 
+  Options with(Map<String, String> others) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(values);
+    all.putAll(others);
+    return new Options(all);
+  }
+
+  /** The options for one of Spark's own readers. */
+  Map<String, String> forSpark(Reach reach) {
+    Map<String, String> all = with(Map.of()).values();
+    all.keySet().removeIf(Reach::isSetting);
+    all.putAll(reach.settings());
+    return all;
+  }
+
   /**
    * Warns of options beyond {@code own} and the common ones, and reports what {@code read} refuses.
    */
@@ -55,9 +71,9 @@ record Options(Map<String, String> values) {
         .options()
         .forEach(
             (name, value) -> {
-              if (!known.contains(name)) {
+              if (!known.contains(name) && !Reach.isSetting(name) && !name.matches("url|format")) {
                 check.unknown("options." + name, known);
-              } else if (!value.contains("${")) {
+              } else if (!Fields.isPending(value)) {
                 resolved.put(name, value);
               }
             });
@@ -91,13 +107,17 @@ record Options(Map<String, String> values) {
   }
 
   Optional<Integer> count(String name) {
+    return number(name).map(value -> (int) Math.min(value, 1_000_000_000));
+  }
+
+  Optional<Long> number(String name) {
     return text(name)
         .map(
             value -> {
-              if (!value.matches("\\d{1,9}")) {
+              if (!value.matches("\\d{1,18}")) {
                 throw new BadOption(name, value, "a whole number");
               }
-              return Integer.valueOf(value);
+              return Long.valueOf(value);
             });
   }
 

@@ -1,7 +1,6 @@
 package io.contractforge.connectors.internal.files;
 
 import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,17 +9,34 @@ import java.io.Reader;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 
-/** A file and its charset. Bytes that the charset does not allow fail the read. */
-record TextFile(InputFile file, String charset) implements Serializable {
+/**
+ * A file and its charset. Bytes that the charset does not allow fail the read.
+ *
+ * @param charset null if the file starts as plain ASCII, and its first other bytes are to decide
+ */
+record TextFile(InputFile file, @Nullable String charset, boolean compressed)
+    implements Serializable {
   static final int MAX_RECORD_CHARS = 64 * 1024 * 1024;
+  static final Charset WINDOWS = Charset.forName("windows-1252");
+
+  /**
+   * The option under which a server's word for the charset comes. A byte-order mark wins over it.
+   */
+  static final String ANNOUNCED = "announced charset";
+
   private static final int SAMPLE_BYTES = 1 << 20;
-  private static final Charset WINDOWS = Charset.forName("windows-1252");
+  private static final Pattern XML_ENCODING =
+      Pattern.compile(
+          "<\\?xml[^>]{0,100}encoding\\s*=\\s*[\"']((?!(?i)utf|us-ascii)[A-Za-z][\\w.:-]*)");
 
   /**
    * The start of a file, from which its layout is found. Unless {@code whole}, it ends anywhere.
@@ -28,78 +44,95 @@ record TextFile(InputFile file, String charset) implements Serializable {
   record Sample(TextFile source, String text, boolean whole) {}
 
   /** Reads the start of the file, and settles its charset. */
-  static Sample sample(InputFile file, SourceRequest request) {
+  static Sample sample(InputFile file, FileRequest request) {
     byte[] bytes;
-    try (InputStream in = file.open(request.spark().sparkContext().hadoopConfiguration())) {
+    boolean compressed;
+    try (InputStream in = file.open(request.reach.hadoop())) {
+      compressed = InputFile.isUnpacked(in);
       bytes = in.readNBytes(SAMPLE_BYTES);
     } catch (IOException e) {
       throw file.unreadable(e);
     }
     boolean whole = bytes.length < SAMPLE_BYTES;
-    Charset charset =
-        Options.of(request.source()).charset().orElseGet(() -> detect(bytes, whole, file, request));
+    Optional<Charset> known =
+        request
+            .options
+            .charset()
+            .or(() -> byMark(bytes))
+            .or(() -> request.options.text(ANNOUNCED).map(Charset::forName))
+            .or(() -> byContent(bytes, whole, file, request));
+    Charset charset = known.orElse(StandardCharsets.UTF_8);
     request.metric("encoding", charset.name());
     String text = new String(bytes, charset);
     if (text.chars().limit(512).anyMatch(c -> c == 0)) {
       throw new SourceException(
-          "%s has NUL bytes, so it is not %s text. If it is a workbook, an archive or Parquet, convert it or correct the source's type; if it is text, set 'source.options.encoding'."
+          "%s has NUL bytes, so it is not %s text. If it is a workbook, an archive or Parquet, correct the source's type or unpack it; if it is text, set 'source.options.encoding'."
               .formatted(file.name(), charset.name()));
     }
     return new Sample(
-        new TextFile(file, charset.name()),
+        new TextFile(file, known.map(Charset::name).orElse(null), compressed),
         text.startsWith("\uFEFF") ? text.substring(1) : text,
         whole);
   }
 
-  private static Charset detect(
-      byte[] bytes, boolean whole, InputFile file, SourceRequest request) {
+  private static Optional<Charset> byMark(byte[] bytes) {
     String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
     if (start.matches("fffe0000|0000feff")) {
-      return Charset.forName("UTF-32");
+      return Optional.of(Charset.forName("UTF-32"));
+    } else if (start.matches("fffe.*|(?!00)..00(?!00)..00")) {
+      return Optional.of(StandardCharsets.UTF_16LE);
+    } else if (start.matches("feff.*|00(?!00)..00(?!00)..")) {
+      return Optional.of(StandardCharsets.UTF_16BE);
     }
-    if (start.matches("fffe.*|(?!00)..00(?!00)..00")) {
-      return StandardCharsets.UTF_16LE;
-    }
-    if (start.matches("feff.*|00(?!00)..00(?!00)..")) {
-      return StandardCharsets.UTF_16BE;
-    }
-    CharBuffer valid = CharBuffer.allocate(bytes.length);
-    boolean utf8 =
-        !StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes), valid, whole).isError();
-    // A file that is UTF-8 in part is damaged, not Windows-1252; reading it will say where.
-    if (utf8 || valid.flip().chars().anyMatch(c -> c > 127)) {
-      return StandardCharsets.UTF_8;
-    }
-    request.warn(
-        "%s is not UTF-8, and was read as Windows-1252. Set 'source.options.encoding' to confirm or correct that."
-            .formatted(file.name()));
-    return WINDOWS;
+    return Optional.of(StandardCharsets.UTF_8).filter(any -> start.startsWith("efbbbf"));
   }
 
-  /** Opens the text, past its byte-order mark. */
-  Reader open(Configuration hadoop) throws IOException {
-    BufferedReader reader =
-        new BufferedReader(
-            new InputStreamReader(file.open(hadoop), Charset.forName(charset).newDecoder()));
-    try {
-      reader.mark(1);
-      if (reader.read() != '\uFEFF') {
-        reader.reset();
-      }
-      return reader;
-    } catch (IOException e) {
-      reader.close();
-      throw e;
+  private static Optional<Charset> byContent(
+      byte[] bytes, boolean whole, InputFile file, FileRequest request) {
+    int first = 0;
+    while (first < bytes.length && bytes[first] >= 0) {
+      first++;
     }
+    Matcher declared =
+        XML_ENCODING.matcher(new String(bytes, 0, Math.min(first, 200), StandardCharsets.US_ASCII));
+    if (first < bytes.length && startsUtf8(bytes, first, whole)) {
+      return Optional.of(StandardCharsets.UTF_8);
+    } else if (declared.lookingAt() && Charset.isSupported(declared.group(1))) {
+      return Optional.of(Charset.forName(declared.group(1)));
+    } else if (first == bytes.length) {
+      return Optional.empty();
+    }
+    request.warn(readAsWindows(file));
+    return Optional.of(WINDOWS);
   }
 
-  SourceException unreadable(IOException cause, Configuration hadoop) {
-    if (!(cause instanceof CharacterCodingException)) {
-      return file.unreadable(cause);
-    }
+  /** A file that is UTF-8 in part is damaged, not Windows-1252; reading it will say where. */
+  static boolean startsUtf8(byte[] bytes, int at, boolean whole) {
+    CharBuffer valid = CharBuffer.allocate(4);
+    int length = Math.min(4, bytes.length - at);
+    boolean broken =
+        StandardCharsets.UTF_8
+            .newDecoder()
+            .decode(ByteBuffer.wrap(bytes, at, length), valid, whole)
+            .isError();
+    return !broken || valid.position() > 0;
+  }
+
+  static String readAsWindows(InputFile file) {
+    return "%s is not UTF-8, and was read as Windows-1252. Set 'source.options.encoding' to confirm or correct that."
+        .formatted(file.name());
+  }
+
+  /** Whether any byte that looks like a line end, a quote or a delimiter is one. */
+  boolean isSplittable() {
+    return !compressed
+        && (charset == null || charset.matches("UTF-8|US-ASCII|ISO-8859-\\d+|windows-125\\d"));
+  }
+
+  SourceException badBytes(Charset assumed, IOException cause, Configuration hadoop) {
     return new SourceException(
         "%s holds bytes that are not %s. Set 'source.options.encoding' to the file's charset, such as Windows-1252, or mend the file."
-            .formatted(placeOfBadBytes(hadoop), charset),
+            .formatted(placeOfBadBytes(assumed, hadoop), assumed),
         cause);
   }
 
@@ -110,10 +143,9 @@ record TextFile(InputFile file, String charset) implements Serializable {
   }
 
   /** A strict decoder reads ahead and cannot say where it failed, so a lenient one looks again. */
-  private String placeOfBadBytes(Configuration hadoop) {
+  private String placeOfBadBytes(Charset assumed, Configuration hadoop) {
     long line = 1;
-    try (Reader lenient =
-        new BufferedReader(new InputStreamReader(file.open(hadoop), Charset.forName(charset)))) {
+    try (Reader lenient = new BufferedReader(new InputStreamReader(file.open(hadoop), assumed))) {
       for (int c = lenient.read(); c >= 0 && c != '\uFFFD'; c = lenient.read()) {
         line += c == '\n' ? 1 : 0;
       }

@@ -4,12 +4,12 @@ import io.contractforge.contract.Settings;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceException;
-import io.contractforge.spi.SourceRequest;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -22,12 +22,23 @@ final class TextFormat implements FileFormat {
 
   private record Part(TextFile source, boolean whole) implements FileScan.Part<Line> {
     @Override
-    public FileScan.Records<Line> open(Reader text) throws IOException {
+    public InputFile file() {
+      return source.file();
+    }
+
+    @Override
+    public Optional<Splitter> splitter() {
+      return Optional.of(Splitter.LINES).filter(any -> !whole && source.isSplittable());
+    }
+
+    @Override
+    public FileScan.Records<Line> open(Opening opening) throws IOException {
+      Reader text = opening.text(source);
       if (whole) {
         Deque<Line> only = new ArrayDeque<>(List.of(new Line(1, all(text))));
         return only::poll;
       }
-      Lines lines = new Lines(text, source.file().name());
+      Lines lines = new Lines(text, file().name(), opening.span.firstLine());
       return () -> {
         String line = lines.read();
         return line == null ? null : new Line(lines.number(), line);
@@ -54,9 +65,9 @@ final class TextFormat implements FileFormat {
   }
 
   @Override
-  public SourceBatch read(SourceRequest request) {
-    List<InputFile> files = FileListing.list(request);
-    Settings settings = request.source().settings();
+  public SourceBatch read(FileRequest request) {
+    List<InputFile> files = request.files();
+    Settings settings = request.settings();
     String column =
         FIELDS.stream()
             .flatMap(field -> settings.text(field).stream())
@@ -64,20 +75,19 @@ final class TextFormat implements FileFormat {
             .or(() -> request.declaredSchema().map(schema -> schema.fieldNames()[0]))
             .orElse("value");
     FileRows shape = new FileRows(List.of(column), files, request);
-    boolean whole = Options.of(request.source()).isOn("wholetext");
-    List<Part> parts =
-        files.stream()
-            .map(file -> new Part(TextFile.sample(file, request).source(), whole))
-            .toList();
+    boolean whole = request.options.isOn("wholetext");
+    FileScan<Line, Part> scan =
+        new FileScan<>(
+            request,
+            request.inspect(
+                files, (file, own) -> new Part(TextFile.sample(file, own).source(), whole)));
     JavaRDD<Row> rows =
-        FileScan.<Line, Part, Row>scan(
-            request.spark(),
-            parts,
+        scan.map(
             (part, line) -> {
-              Object[] values = shape.blank(part.source().file(), line.number());
+              Object[] values = shape.blank(part.file(), line.number());
               values[0] = line.text();
               return RowFactory.create(values);
             });
-    return shape.batch(rows, files, request);
+    return shape.batch(rows, files, request).withAfterRead(scan::report);
   }
 }

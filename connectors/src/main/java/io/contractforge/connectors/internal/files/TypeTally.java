@@ -17,6 +17,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of value seen in one column or field, and the type that holds them all exactly. */
@@ -38,6 +39,7 @@ final class TypeTally implements Serializable {
     FRACTION,
     DATE,
     TIME,
+    ZONELESS_TIME,
     TEXT,
     OBJECT,
     ARRAY
@@ -47,6 +49,7 @@ final class TypeTally implements Serializable {
   private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
   private final Map<String, TypeTally> fields = new LinkedHashMap<>();
   private @Nullable TypeTally element;
+  private boolean repeated;
 
   TypeTally(String name) {
     this.name = name;
@@ -97,7 +100,18 @@ final class TypeTally implements Serializable {
     }
   }
 
+  /** Adds a value that is known to be a zoneless time, or else text. */
+  void addType(DataType type) {
+    kinds.add(type instanceof TimestampNTZType ? Kind.ZONELESS_TIME : Kind.TEXT);
+  }
+
+  /** Notes that one record has several of these values, which makes them a list in all. */
+  void markRepeated() {
+    repeated = true;
+  }
+
   TypeTally merge(TypeTally other) {
+    repeated |= other.repeated;
     kinds.addAll(other.kinds);
     other.fields.values().forEach(theirs -> field(theirs.name).merge(theirs));
     if (other.element != null) {
@@ -109,7 +123,12 @@ final class TypeTally implements Serializable {
   StructType columns() {
     return DataTypes.createStructType(
         fields.values().stream()
-            .map(field -> DataTypes.createStructField(field.name, field.type(), true))
+            .map(
+                field ->
+                    DataTypes.createStructField(
+                        field.name,
+                        field.repeated ? DataTypes.createArrayType(field.type()) : field.type(),
+                        true))
             .toList());
   }
 
@@ -126,6 +145,8 @@ final class TypeTally implements Serializable {
       return DataTypes.DoubleType;
     } else if (only(Kind.DATE, Kind.TIME)) {
       return only(Kind.DATE) ? DataTypes.DateType : DataTypes.TimestampType;
+    } else if (only(Kind.DATE, Kind.ZONELESS_TIME)) {
+      return DataTypes.TimestampNTZType;
     } else if (only(Kind.ARRAY)) {
       return DataTypes.createArrayType(element().type());
     }

@@ -26,7 +26,7 @@ public final class MapReader {
       throw YamlReader.tooDeep(at);
     }
     if (value == null) {
-      return new Node.Scalar("", true, at);
+      return new Node.Scalar("", true, true, at);
     }
     if (value instanceof Map<?, ?> map) {
       return mapping(map, path, depth);
@@ -49,7 +49,8 @@ public final class MapReader {
         || value instanceof Path
         || value instanceof URI
         || value instanceof TemporalAccessor) {
-      return Node.Scalar.of(value.toString(), at);
+      return new Node.Scalar(
+          value.toString(), false, value instanceof Number || value instanceof Boolean, at);
     }
     throw Problems.fatal(
         ProblemCode.WRONG_TYPE,

@@ -24,10 +24,13 @@ public sealed interface Node {
     return this instanceof Scalar scalar && scalar.nullWord();
   }
 
-  /** Text as typed; {@code nullWord} says that YAML would read it as null. */
-  record Scalar(String text, boolean nullWord, Position at) implements Node {
+  /**
+   * Text as typed. {@code nullWord} says that YAML would read it as null, and {@code bare} that it
+   * has no quotes, and so may be a number or a boolean.
+   */
+  record Scalar(String text, boolean nullWord, boolean bare, Position at) implements Node {
     public static Scalar of(String text, Position at) {
-      return new Scalar(text, false, at);
+      return new Scalar(text, false, false, at);
     }
 
     @Override

@@ -101,7 +101,7 @@ public final class YamlReader {
   }
 
   private Node document(Position start) {
-    Node root = new Node.Scalar("", true, start);
+    Node root = new Node.Scalar("", true, true, start);
     while (events.hasNext()) {
       if (events.next() instanceof DocumentStartEvent) {
         Node next = node(events.next(), 1);
@@ -129,13 +129,10 @@ public final class YamlReader {
     grow(1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0, depth, at);
     Node node;
     if (event instanceof ScalarEvent scalar) {
+      boolean bare = scalar.isPlain() && scalar.getTag().isEmpty();
       node =
           new Node.Scalar(
-              scalar.getValue(),
-              scalar.isPlain()
-                  && scalar.getTag().isEmpty()
-                  && NULL_WORDS.contains(scalar.getValue()),
-              at);
+              scalar.getValue(), bare && NULL_WORDS.contains(scalar.getValue()), bare, at);
     } else {
       node = event instanceof MappingStartEvent ? mapping(depth, at) : sequence(depth, at);
     }

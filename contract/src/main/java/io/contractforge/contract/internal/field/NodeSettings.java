@@ -1,9 +1,12 @@
 package io.contractforge.contract.internal.field;
 
+import static java.util.stream.Collectors.joining;
+
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.Settings;
 import io.contractforge.contract.internal.document.Node;
 import io.contractforge.contract.internal.document.Problems;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -23,6 +26,41 @@ public record NodeSettings(Node.Mapping node) implements Settings {
   @Override
   public Optional<Long> number(String path) {
     return read(path, "a whole number", Scalars::wholeNumber);
+  }
+
+  @Override
+  public Optional<String> json(String path) {
+    return node.get(path).map(NodeSettings::json);
+  }
+
+  private static String json(Node value) {
+    if (value instanceof Node.Mapping mapping) {
+      return mapping.entries().stream()
+          .map(entry -> quoted(entry.key()) + ":" + json(entry.value()))
+          .collect(joining(",", "{", "}"));
+    } else if (value instanceof Node.Sequence sequence) {
+      return sequence.items().stream().map(NodeSettings::json).collect(joining(",", "[", "]"));
+    }
+    Node.Scalar scalar = (Node.Scalar) value;
+    if (scalar.nullWord()) {
+      return "null";
+    }
+    return scalar.bare()
+            && scalar.text().matches("(?i)true|false|-?(0|[1-9]\\d*)(\\.\\d+)?(e[-+]?\\d+)?")
+        ? scalar.text().toLowerCase(Locale.ROOT)
+        : quoted(scalar.text());
+  }
+
+  private static String quoted(String text) {
+    StringBuilder json = new StringBuilder("\"");
+    text.chars()
+        .forEach(
+            c ->
+                json.append(
+                    c < ' ' || c == '"' || c == '\\'
+                        ? "\\u%04x".formatted(c)
+                        : Character.toString(c)));
+    return json.append('"').toString();
   }
 
   @Override

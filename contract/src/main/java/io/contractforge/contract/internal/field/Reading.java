@@ -33,7 +33,8 @@ public record Reading(String path, Problems problems, Parameters parameters, Sql
   /** The tree with parameters filled into each of its values. */
   public Node fill(Node node) {
     if (node instanceof Node.Scalar scalar) {
-      return new Node.Scalar(parameters.fill(scalar).text(), scalar.nullWord(), scalar.at());
+      return new Node.Scalar(
+          parameters.fill(scalar).text(), scalar.nullWord(), scalar.bare(), scalar.at());
     }
     if (node instanceof Node.Sequence sequence) {
       return new Node.Sequence(sequence.items().stream().map(this::fill).toList(), node.at());

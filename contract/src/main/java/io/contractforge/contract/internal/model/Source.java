@@ -1,10 +1,12 @@
 package io.contractforge.contract.internal.model;
 
+import io.contractforge.contract.InvalidContractException;
 import io.contractforge.contract.Position;
 import io.contractforge.contract.Settings;
 import io.contractforge.contract.SourceSpec;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a contract's rows come from. */
@@ -45,11 +47,34 @@ public record Source(
     if (form == Form.STRING && table.isPresent()) {
       return table.get();
     }
-    return connector
-        + ":"
-        + table
-            .or(() -> path)
-            .or(() -> Optional.ofNullable(name))
-            .orElse(query.isPresent() ? "query" : "source");
+    Optional<String> url =
+        Stream.of("request.url", "url", "options.url")
+            .flatMap(field -> text(field).stream())
+            .findFirst()
+            .or(() -> path.filter(given -> given.matches("(?is)https?://.*")));
+    Stream<Optional<String>> names =
+        url.isPresent()
+            ? Stream.of(
+                Optional.ofNullable(name),
+                table,
+                text("options.dbtable"),
+                query.map(any -> "query"),
+                url.map(Source::host))
+            : Stream.of(
+                table, path, Optional.ofNullable(name), text("topic"), query.map(any -> "query"));
+    return connector + ":" + names.flatMap(Optional::stream).findFirst().orElse("source");
+  }
+
+  /** Another connector may hold anything under a field's name. */
+  private Optional<String> text(String field) {
+    try {
+      return settings.text(field);
+    } catch (InvalidContractException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static String host(String url) {
+    return url.replaceFirst("(?s)^.*?//(?:[^/?#]*@)?([^/?#]*).*", "$1");
   }
 }

@@ -27,6 +27,7 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<S
           "read",
           "read.schema",
           "read.columns",
+          "read.json_options",
           "read.source_complete",
           "read.full_snapshot");
 
@@ -50,6 +51,24 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<S
           "incremental",
           "limits");
 
+  private static final List<String> LIMITS =
+      List.of(
+          "timeout_seconds",
+          "retry_attempts",
+          "retry_backoff_seconds",
+          "rate_limit_per_minute",
+          "page_backoff_seconds",
+          "max_page_bytes",
+          "max_bytes",
+          "max_total_bytes",
+          "max_records",
+          "max_pages",
+          "on_max_pages",
+          "page_size",
+          "max_offsets_per_trigger",
+          "max_events_per_trigger",
+          "max_files_per_trigger");
+
   void run(Plugins plugins) {
     String name = source.connector();
     if (plugins.connectorNames().contains(name)) {
@@ -71,20 +90,53 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<S
   public void uses(String... fields) {
     used.addAll(List.of(fields));
     List<String> known = Stream.concat(COMMON.stream(), Stream.of(fields)).toList();
+    List<String> keys = known.stream().map(field -> field.split("\\.", -1)[0]).distinct().toList();
     for (Node.Entry entry : block.entries()) {
-      if (!known.contains(entry.key())) {
-        unused(entry.key(), known.stream().filter(field -> !field.contains(".")).toList());
+      String prefix = entry.key() + ".";
+      List<String> inside =
+          known.stream()
+              .filter(field -> field.startsWith(prefix))
+              .map(field -> field.substring(prefix.length()))
+              .toList();
+      if (!keys.contains(entry.key())) {
+        unused(entry.key(), keys);
+      } else if (!inside.isEmpty() && !entry.key().equals("options")) {
+        checkBlock(entry, inside);
       }
     }
-    List<String> inRead =
-        known.stream()
-            .filter(field -> field.startsWith("read."))
-            .map(field -> field.substring(5))
-            .toList();
-    for (Node.Entry entry : block.child("read").map(Node.Mapping::entries).orElse(List.of())) {
-      if (!inRead.contains(entry.key())) {
-        unknown("read." + entry.key(), inRead);
+  }
+
+  @Override
+  public boolean isLiteral(String field) {
+    return block
+        .get(field)
+        .filter(
+            value ->
+                value instanceof Node.Scalar scalar
+                    && !scalar.text().matches("(?s).*(\\$\\{|\\{\\{).*"))
+        .isPresent();
+  }
+
+  /** A misspelt limit would leave a read without it, so that alone is an error. */
+  private void checkBlock(Node.Entry parent, List<String> known) {
+    if (parent.value() instanceof Node.Mapping mapping) {
+      for (Node.Entry entry : mapping.entries()) {
+        String field = parent.key() + "." + entry.key();
+        if (known.stream().anyMatch(name -> (name + ".").startsWith(entry.key() + "."))) {
+          continue;
+        }
+        if (parent.key().equals("limits") && !LIMITS.contains(entry.key())) {
+          error(
+              field,
+              ProblemCode.UNKNOWN_FIELD,
+              "Unknown field 'source.%s'. %s"
+                  .formatted(field, Suggestions.hint(entry.key(), known)));
+        } else {
+          unknown(field, known);
+        }
       }
+    } else if (!parent.value().isNull() && !parent.key().equals("read")) {
+      reading.into(parent.key()).wrongType(parent.value(), "a mapping");
     }
   }
 
@@ -134,6 +186,10 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<S
   }
 
   private Position placeOf(String field) {
-    return block.find(field).map(Node.Entry::at).orElse(block.at());
+    return block
+        .find(field)
+        .or(() -> block.find(field.replaceFirst("^options", "read.json_options")))
+        .map(Node.Entry::at)
+        .orElse(block.at());
   }
 }

@@ -121,6 +121,7 @@ final class Presets {
     } else if (node instanceof Node.Sequence list) {
       return new Node.Sequence(list.items().stream().map(item -> placed(item, at)).toList(), at);
     }
-    return new Node.Scalar(((Node.Scalar) node).text(), node.isNull(), at);
+    Node.Scalar scalar = (Node.Scalar) node;
+    return new Node.Scalar(scalar.text(), scalar.nullWord(), scalar.bare(), at);
   }
 }

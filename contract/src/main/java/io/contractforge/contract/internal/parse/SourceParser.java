@@ -92,6 +92,9 @@ final class SourceParser {
                   Containers.byColumn("a map of column to type", Scalars.TYPE)
                       .map(SourceParser::ddl)),
           "Another way to write `read.schema`. Columns without a type are text.");
+  private static final Field<Map<String, String>> JSON_OPTIONS =
+      READ.optional(
+          "json_options", Containers.TEXT_MAP, "Further `options`, for reading JSON records.");
   private static final Field<Boolean> COMPLETE =
       READ.defaulted(
           "source_complete/full_snapshot",
@@ -272,6 +275,7 @@ final class SourceParser {
     Values source = BLOCK.readDeclared(block, reading);
     Values read = source.block(READ_BLOCK);
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    read.find(JSON_OPTIONS).ifPresent(options::putAll);
     source.find(OPTIONS).ifPresent(options::putAll);
     Optional<String> path = source.find(PATH);
     String connector = connector(source);

@@ -1,0 +1,109 @@
+package io.contractforge.connectors.internal.files;
+
+import io.contractforge.connectors.internal.support.Jars;
+import io.contractforge.spi.SourceException;
+import io.contractforge.spi.SourceRequest;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * How one read reaches its files.
+ *
+ * @param settings Hadoop's settings for this read alone, which Spark's readers take as options
+ * @param hadoop the session's configuration with those settings
+ */
+public record Reach(Path path, Map<String, String> settings, Configuration hadoop) {
+  /** A file system that Spark does not bring, and the jar that does. */
+  public record Store(String className, String jar) {}
+
+  public static final Store S3 =
+      new Store("org.apache.hadoop.fs.s3a.S3AFileSystem", "org.apache.hadoop:hadoop-aws");
+  public static final Store BLOB =
+      new Store(
+          "org.apache.hadoop.fs.azure.NativeAzureFileSystem", "org.apache.hadoop:hadoop-azure");
+  public static final Store ADLS =
+      new Store("org.apache.hadoop.fs.azurebfs.SecureAzureBlobFileSystem", BLOB.jar());
+  public static final Store GCS =
+      new Store(
+          "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem",
+          "com.google.cloud.bigdataoss:gcs-connector");
+
+  private static final Map<String, Store> BY_SCHEME =
+      Map.of("s3a", S3, "wasb", BLOB, "wasbs", BLOB, "abfs", ADLS, "abfss", ADLS, "gs", GCS);
+
+  /** The options that are Hadoop's settings, under Hadoop's names. */
+  public static Map<String, String> among(Map<String, String> options) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    options.forEach(
+        (name, value) -> {
+          if (isSetting(name)) {
+            settings.put(name.replaceFirst("^spark\\.hadoop\\.", ""), value);
+          }
+        });
+    return settings;
+  }
+
+  static boolean isSetting(String option) {
+    return option.startsWith("fs.") || option.startsWith("spark.hadoop.fs.");
+  }
+
+  /** The configuration that Spark's own readers would have in this session. */
+  public static Configuration configuration(SparkSession spark) {
+    Configuration hadoop = new Configuration(spark.sparkContext().hadoopConfiguration());
+    hadoop.setClassLoader(Jars.loader());
+    CollectionConverters.asJava(spark.conf().getAll())
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith("fs.")) {
+                hadoop.set(key, value);
+              }
+            });
+    return hadoop;
+  }
+
+  static Reach of(SourceRequest run, String location, Map<String, String> credentials) {
+    Configuration hadoop = configuration(run.spark());
+    Path path =
+        new Path(
+            hadoop.get("fs.s3.impl") == null ? location.replaceFirst("^s3:", "s3a:") : location);
+    Map<String, String> settings = new LinkedHashMap<>(credentials);
+    settings.putAll(among(run.source().options()));
+    settings.forEach(hadoop::set);
+    String scheme = Objects.requireNonNullElse(path.toUri().getScheme(), "file");
+    Class<? extends FileSystem> type = fileSystem(scheme, hadoop);
+    if (!settings.isEmpty() && !scheme.equals("file")) {
+      String scope = UUID.randomUUID().toString();
+      settings.putAll(ScopedFileSystem.settings(scope, scheme, type));
+      settings.forEach(hadoop::set);
+      run.onClose(() -> ScopedFileSystem.end(scope));
+    }
+    return new Reach(path, settings, hadoop);
+  }
+
+  private static Class<? extends FileSystem> fileSystem(String scheme, Configuration hadoop) {
+    try {
+      return FileSystem.getFileSystemClass(scheme, hadoop);
+    } catch (IOException | RuntimeException e) {
+      Store store = BY_SCHEME.get(scheme);
+      throw store != null
+          ? Jars.missing("A path in " + scheme + "://", store.jar())
+          : new SourceException(
+              "No file system reads %s:// paths. Correct 'source.path', or add its Hadoop connector to --jars."
+                  .formatted(scheme),
+              e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+}

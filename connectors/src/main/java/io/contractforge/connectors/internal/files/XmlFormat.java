@@ -1,0 +1,85 @@
+package io.contractforge.connectors.internal.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.contractforge.connectors.internal.files.XmlFile.Item;
+import io.contractforge.contract.SourceCheck;
+import io.contractforge.spi.SourceBatch;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** Reads XML. A row's attributes and children are its columns. */
+final class XmlFormat implements FileFormat {
+  @Override
+  public void validate(SourceCheck check) {
+    Options.validate(
+        check, List.of("rowTag", "inferSchema"), options -> options.flag("inferSchema"));
+  }
+
+  @Override
+  public SourceBatch read(FileRequest request) {
+    List<InputFile> files = request.files();
+    FileScan<Item, XmlFile> scan =
+        new FileScan<>(
+            request,
+            request.inspect(files, XmlFormat::layout).stream().flatMap(Optional::stream).toList());
+    boolean withTypes = request.options.isOn("inferSchema");
+    StructType found =
+        XmlElement.withSimpleFields(
+            TypeTally.of(
+                    scan.map((part, item) -> item.element()),
+                    files.get(0).name(),
+                    (tally, element) -> element.tally(tally, withTypes))
+                .columns());
+    FileRows shape = FileRows.ofRecords(List.of(found.fieldNames()), files, request);
+    boolean declared = request.declaredSchema().isPresent();
+    StructType types = request.declaredSchema().orElse(found);
+    List<DataType> byColumn =
+        shape.columns().stream().map(name -> FileRows.typeOf(name, types)).toList();
+    SourceBatch batch =
+        shape
+            .batch(
+                scan.map((part, item) -> row(part.file(), item, shape, byColumn, !declared)),
+                files,
+                request)
+            .withAfterRead(scan::report);
+    return declared ? batch : batch.withInferredTypes(found);
+  }
+
+  private static Optional<XmlFile> layout(InputFile file, FileRequest request) {
+    TextFile.Sample sample = TextFile.sample(file, request);
+    if (sample.whole() && sample.text().isBlank()) {
+      request.warn(file.name() + " is empty.");
+      return Optional.empty();
+    }
+    XmlFile layout =
+        request
+            .options
+            .text("rowTag")
+            .map(tag -> new XmlFile(sample.source(), tag, true))
+            .orElseGet(() -> XmlFile.detect(sample));
+    request.metric("row_tag", layout.rowTag());
+    return Optional.of(layout);
+  }
+
+  private static Row row(
+      InputFile file, Item item, FileRows shape, List<DataType> types, boolean everyNameKnown) {
+    Object[] values = shape.blank(file, item.line());
+    item.element()
+        .fields()
+        .forEach(
+            (name, elements) -> {
+              int index = shape.indexOf(name);
+              if (index < 0 && everyNameKnown) {
+                throw file.changed();
+              } else if (index >= 0) {
+                JsonNode value = XmlElement.json(elements, types.get(index));
+                values[index] = value.isContainerNode() ? value.toString() : value.textValue();
+              }
+            });
+    return RowFactory.create(values);
+  }
+}

@@ -1,0 +1,263 @@
+package io.contractforge.connectors.internal.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.contractforge.spi.SourceException;
+import io.contractforge.spi.SourceRequest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets whole answers for one read: it authenticates, keeps its pace, follows redirects and tries
+ * again.
+ */
+final class Fetcher {
+  private static final int MOST_REDIRECTS = 5;
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  /** A client has threads and connections of its own, so all reads share one. */
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final SourceRequest run;
+  private final Auth auth;
+  private final Limits limits;
+  private final AddressGuard guard;
+  private final boolean patient;
+  private final Path body;
+  private @Nullable String token;
+  private Instant tokenExpiry = Instant.MAX;
+  private Instant nextRequest = Instant.MIN;
+  private long requests;
+  private long bytes;
+
+  /** If {@code patient}, an answer may take any time while its bytes keep coming. */
+  Fetcher(SourceRequest run, Auth auth, Limits limits, AddressGuard guard, boolean patient) {
+    this.run = run;
+    this.auth = auth;
+    this.limits = limits;
+    this.guard = guard;
+    this.patient = patient;
+    try {
+      Path folder = Files.createTempDirectory("contractforge-");
+      body = folder.resolve("body");
+      run.onClose(() -> org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (auth instanceof Auth.Header header) {
+      run.hide(header.secret());
+    }
+  }
+
+  long requests() {
+    return requests;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  Reply get(Call call) {
+    Reply reply = retrying(() -> authorized(call));
+    if (reply.status() == 401 && auth instanceof Auth.ClientCredentials) {
+      token = null;
+      reply = retrying(() -> authorized(call));
+    }
+    requireWhole(reply, "Check 'source.request'.");
+    bytes += reply.body().toFile().length();
+    return reply;
+  }
+
+  private Call authorized(Call call) {
+    if (auth instanceof Auth.Header header) {
+      return call.withHeader(header.name(), header.prefix() + header.secret());
+    } else if (auth instanceof Auth.ClientCredentials client) {
+      if (token == null || Instant.now().isAfter(tokenExpiry)) {
+        token = newToken(client);
+      }
+      return call.withHeader("Authorization", "Bearer " + token);
+    }
+    return call;
+  }
+
+  private String newToken(Auth.ClientCredentials client) {
+    Map<String, List<String>> form = new LinkedHashMap<>();
+    form.put("grant_type", List.of("client_credentials"));
+    form.put("client_id", List.of(client.clientId()));
+    form.put("client_secret", List.of(client.clientSecret()));
+    form.put(
+        "scope",
+        client.scopes().isEmpty() ? List.of() : List.of(String.join(" ", client.scopes())));
+    Call call =
+        new Call(
+            client.tokenUrl(),
+            client.tokenUrl(),
+            "POST",
+            Map.of(
+                "Content-Type",
+                List.of("application/x-www-form-urlencoded"),
+                "Accept",
+                List.of("application/json")),
+            Urls.form(form));
+    Reply reply = retrying(() -> call);
+    requireWhole(reply, "Check 'source.auth'.");
+    JsonNode answer;
+    try {
+      answer = new ObjectMapper().readTree(reply.body().toFile());
+    } catch (IOException e) {
+      // Neither the body nor the parser's message may be shown; they may hold the token.
+      answer = com.fasterxml.jackson.databind.node.MissingNode.getInstance();
+    }
+    String fresh = answer.path("access_token").asText("");
+    if (fresh.isBlank()) {
+      throw new SourceException(
+          call + " answered without an 'access_token'. Check 'source.auth.token_url'.");
+    }
+    run.hide(fresh);
+    long seconds = Math.min(answer.path("expires_in").asLong(0), Integer.MAX_VALUE);
+    tokenExpiry = seconds > 0 ? Instant.now().plusMillis(seconds * 900) : Instant.MAX;
+    return fresh;
+  }
+
+  private Reply retrying(Supplier<Call> fresh) {
+    for (long attempt = 1; ; attempt++) {
+      Call call = fresh.get();
+      Duration wait = limits.backoff().multipliedBy(attempt);
+      try {
+        Reply reply = following(call);
+        if (!reply.isWorthRetrying() || attempt >= limits.attempts()) {
+          return reply;
+        }
+        Duration asked = reply.retryAfter(Instant.now()).orElse(wait);
+        wait = asked.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : asked;
+      } catch (IOException e) {
+        if (attempt >= limits.attempts()) {
+          throw new SourceException(
+              "%s failed in each of %d tries: %s. Check the address and the network, or raise 'source.limits.retry_attempts'."
+                  .formatted(call, attempt, reason(e)),
+              e);
+        }
+      }
+      run.progress("waiting %d s to try again".formatted(wait.toSeconds()));
+      notBefore(Instant.now().plus(wait));
+    }
+  }
+
+  private Reply following(Call first) throws IOException {
+    Call call = first;
+    for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      Reply reply = send(call);
+      if (reply.redirect().isEmpty()) {
+        return reply;
+      }
+      // Browsers turn a POST into a GET on 301 and 302 too, which here would drop the query.
+      call =
+          (reply.status() == 303 ? call.withBody("GET", null) : call)
+              .to(reply.redirect().get(), call.uri());
+    }
+    throw new SourceException(
+        first + " redirects more than 5 times. Give the final address in the contract.");
+  }
+
+  private Reply send(Call call) throws IOException {
+    guard.check(call.uri());
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(call.uri())
+            .method(
+                call.method(),
+                call.body() == null
+                    ? HttpRequest.BodyPublishers.noBody()
+                    : HttpRequest.BodyPublishers.ofString(call.body()));
+    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(
+        Map.of("User-Agent", List.of("ContractForge"), "Accept-Encoding", List.of("gzip")));
+    if (call.isHome()) {
+      headers.putAll(call.headers());
+    }
+    headers.forEach(
+        (name, values) -> values.forEach(value -> request.header(name, headerValue(name, value))));
+    try {
+      Thread.sleep(
+          nextRequest.isAfter(Instant.now())
+              ? Duration.between(Instant.now(), nextRequest).toMillis() + 1
+              : 0);
+      requests++;
+      HttpResponse<Long> response =
+          Download.fetch(
+              CLIENT,
+              request.build(),
+              body,
+              limits.timeout(),
+              patient,
+              size -> {
+                Limits.enforce(size, limits.pageBytes(), "max_page_bytes", "The answer to " + call);
+                Limits.enforce(bytes + size, limits.totalBytes(), "max_total_bytes", "The extract");
+              },
+              size -> run.progress("fetched %d MB".formatted((bytes + size) >> 20)));
+      return new Reply(call, response.statusCode(), response.headers(), body);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SourceException("The read was interrupted, and nothing was loaded.", e);
+    } finally {
+      notBefore(Instant.now().plus(limits.spacing()));
+    }
+  }
+
+  private void notBefore(Instant time) {
+    nextRequest = time.isAfter(nextRequest) ? time : nextRequest;
+  }
+
+  private static String headerValue(String name, String value) {
+    if (!value.strip().matches("[\\t\\x20-\\x7e]*")) {
+      throw new SourceException(
+          "The value of the header '%s' holds a line break or a character that is not ASCII. Mend it, or send it as a parameter."
+              .formatted(name));
+    }
+    return value.strip();
+  }
+
+  private void requireWhole(Reply reply, String usualRemedy) {
+    if (!reply.isWhole()) {
+      String remedy =
+          reply.isWorthRetrying()
+              ? "It was tried %d time(s); run again later, or raise 'source.limits.retry_attempts'."
+                  .formatted(limits.attempts())
+              : reply.status() != 401 && reply.status() != 403
+                  ? usualRemedy
+                  : reply.call().isHome()
+                      ? "Check 'source.auth'."
+                      : "Credentials go only to the contract's own origin; give this address there.";
+      String said = reply.excerpt();
+      throw new SourceException(
+          "%s answered %d%s. %s"
+              .formatted(reply.call(), reply.status(), said.isEmpty() ? "" : ": " + said, remedy));
+    }
+  }
+
+  private static String reason(IOException failure) {
+    if (failure instanceof ConnectException) {
+      return Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
+              .anyMatch(java.nio.channels.UnresolvedAddressException.class::isInstance)
+          ? "the host's name is not known"
+          : "no connection could be made";
+    }
+    return Objects.requireNonNullElse(failure.getMessage(), "the answer ended too early");
+  }
+}

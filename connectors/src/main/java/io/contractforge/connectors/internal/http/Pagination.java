@@ -1,0 +1,166 @@
+package io.contractforge.connectors.internal.http;
+
+import io.contractforge.connectors.internal.support.Fields;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How one page leads to the next. */
+sealed interface Pagination {
+  String type();
+
+  default Call first(Call call) {
+    return call;
+  }
+
+  /** The path of the cursor or the link in a page's body. */
+  default @Nullable JsonPath nextPath() {
+    return null;
+  }
+
+  /** Whether only an empty page tells that the last one has been read. */
+  default boolean endsOnEmptyPage() {
+    return false;
+  }
+
+  /** The request after a reply, when {@code pages} pages have given {@code records} records. */
+  Optional<Call> after(Call start, Reply reply, Page page, long pages, long records);
+
+  static Pagination read(Fields fields) {
+    return switch (fields
+        .choice(
+            List.of("none", "page", "offset", "cursor", "next_url", "link_header"),
+            "pagination.type")
+        .orElse("none")) {
+      case "page" ->
+          new Numbered(
+              fields.text("pagination.page_param").orElse("page"),
+              fields.count(0, "pagination.start_page").orElse(1L));
+      case "offset" ->
+          new Offset(
+              fields.text("pagination.offset_param").orElse("offset"),
+              fields.text("pagination.limit_param").orElse("limit"),
+              fields.count(1, "pagination.page_size", "limits.page_size").orElse(100L));
+      case "cursor" ->
+          new Cursor(
+              path(fields, "pagination.next_cursor_path"),
+              fields.text("pagination.cursor_param").orElse("cursor"));
+      case "next_url" ->
+          new NextUrl(path(fields, "pagination.next_url_path"), fields.mapping("request.params"));
+      case "link_header" -> new LinkHeader(fields.mapping("request.params"));
+      default -> new Single();
+    };
+  }
+
+  private static JsonPath path(Fields fields, String field) {
+    return fields.required(field).isEmpty()
+        ? JsonPath.ROOT
+        : JsonPath.read(fields, field).orElse(JsonPath.ROOT);
+  }
+
+  record Single() implements Pagination {
+    @Override
+    public String type() {
+      return "none";
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return Optional.empty();
+    }
+  }
+
+  record Numbered(String parameter, long firstPage) implements Pagination {
+    @Override
+    public String type() {
+      return "page";
+    }
+
+    @Override
+    public boolean endsOnEmptyPage() {
+      return true;
+    }
+
+    @Override
+    public Call first(Call call) {
+      return call.withParameter(parameter, firstPage);
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return Optional.of(start.withParameter(parameter, firstPage + pages))
+          .filter(any -> page.records() > 0);
+    }
+  }
+
+  /** A short page is not the last, since a server may give fewer records than it was asked for. */
+  record Offset(String parameter, String sizeParameter, long size) implements Pagination {
+    @Override
+    public String type() {
+      return "offset";
+    }
+
+    @Override
+    public boolean endsOnEmptyPage() {
+      return true;
+    }
+
+    @Override
+    public Call first(Call call) {
+      return at(call, 0);
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return Optional.of(at(start, records)).filter(any -> page.records() > 0);
+    }
+
+    private Call at(Call call, long offset) {
+      return call.withParameter(parameter, offset).withParameter(sizeParameter, size);
+    }
+  }
+
+  record Cursor(JsonPath nextPath, String parameter) implements Pagination {
+    @Override
+    public String type() {
+      return "cursor";
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return Optional.ofNullable(page.next())
+          .filter(cursor -> !cursor.isEmpty())
+          .map(cursor -> start.withParameter(parameter, cursor));
+    }
+  }
+
+  record NextUrl(JsonPath nextPath, Map<String, List<String>> parameters) implements Pagination {
+    @Override
+    public String type() {
+      return "next_url";
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return Optional.ofNullable(page.next())
+          .filter(link -> !link.isBlank())
+          .map(link -> start.to(link, reply.call().uri()).withCredentialsOf(parameters));
+    }
+  }
+
+  record LinkHeader(Map<String, List<String>> parameters) implements Pagination {
+    @Override
+    public String type() {
+      return "link_header";
+    }
+
+    @Override
+    public Optional<Call> after(Call start, Reply reply, Page page, long pages, long records) {
+      return reply
+          .nextLink()
+          .map(link -> start.to(link, reply.call().uri()).withCredentialsOf(parameters))
+          .filter(next -> !next.uri().equals(reply.call().uri()));
+    }
+  }
+}

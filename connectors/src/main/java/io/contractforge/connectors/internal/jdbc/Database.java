@@ -1,0 +1,132 @@
+package io.contractforge.connectors.internal.jdbc;
+
+import io.contractforge.connectors.internal.support.Jars;
+import io.contractforge.spi.SourceException;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database and how to log in to it, from the driver and from tasks.
+ *
+ * @param setUp the contract's statement for the start of each session
+ * @param prefix what must stand before each query, such as a {@code WITH} clause
+ */
+record Database(
+    String url,
+    String driver,
+    Map<String, String> properties,
+    @Nullable String setUp,
+    String prefix,
+    int fetchSize,
+    int timeoutSeconds)
+    implements Serializable {
+  
+
+  /**
+   * The class of a driver that takes the URL. {@code DriverManager} does not see the jars of {@code
+   * --jars}.
+   */
+  static Optional<String> driverFor(String url) {
+    for (Driver driver : ServiceLoader.load(Driver.class, Jars.loader())) {
+      try {
+        if (driver.acceptsURL(url)) {
+          return Optional.of(driver.getClass().getName());
+        }
+      } catch (SQLException e) {
+        throw new SourceException("'source.url' is not a valid JDBC URL: " + e.getMessage(), e);
+      }
+    }
+    return Optional.empty();
+  }
+
+  Dialect dialect() {
+    return Dialect.of(url);
+  }
+
+  Connection connect() throws SQLException {
+    Properties all = new Properties();
+    all.putAll(dialect().properties());
+    all.putAll(properties);
+    Connection connection = newDriver().connect(url, all);
+    if (connection == null) {
+      throw new SourceException(
+          "The driver %s does not take this URL. Correct 'source.url' or 'source.options.driver'."
+              .formatted(driver));
+    }
+    try (Statement statement = connection.createStatement()) {
+      for (String sql :
+          Stream.concat(dialect().toUtc().stream(), Stream.ofNullable(setUp)).toList()) {
+        statement.execute(sql);
+      }
+      // Outside a transaction, PostgreSQL's driver loads all rows at once.
+      if (dialect() == Dialect.POSTGRES) {
+        connection.setAutoCommit(false);
+      }
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** The rows of a query, streamed. They close with the connection. */
+  ResultSet query(Connection connection, String sql) throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setFetchSize(fetchSize);
+    if (timeoutSeconds > 0) {
+      statement.setQueryTimeout(timeoutSeconds);
+    }
+    return statement.executeQuery(prefix + sql);
+  }
+
+  SourceException failure(SQLException cause) {
+    String state = String.valueOf(cause.getSQLState());
+    String remedy =
+        state.startsWith("28")
+            ? "Check 'source.auth'."
+            : state.startsWith("08") || state.startsWith("57") || state.startsWith("3D")
+                ? "Check 'source.url', and that the server is up."
+                : "Check 'source.table' or 'source.query', and the user's rights.";
+    return new SourceException(
+        "Cannot read from %s: %s. %s"
+            .formatted(
+                this,
+                String.valueOf(cause.getMessage())
+                    .strip()
+                    .replaceAll("\\s+", " ")
+                    .replaceFirst("\\.$", ""),
+                remedy),
+        cause);
+  }
+
+  private Driver newDriver() {
+    try {
+      return Class.forName(driver, true, Jars.loader())
+          .asSubclass(Driver.class)
+          .getDeclaredConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException | ClassCastException e) {
+      throw new SourceException(
+          "There is no JDBC driver %s here. Add its jar to --jars, or correct 'source.options.driver'."
+              .formatted(driver),
+          e);
+    }
+  }
+
+  /** The URL without its user and its parameters. */
+  @Override
+  public String toString() {
+    return url.replaceFirst("(?s)[?;].*", "").replaceFirst("(?s)(//|:thin:).*@", "$1");
+  }
+}

@@ -1,0 +1,93 @@
+package io.contractforge.connectors.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.contractforge.spi.SourceException;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.util.LongAccumulator;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/** Streams one query's rows inside a task. */
+final class DbRows implements Iterator<Row> {
+  /** What every task of a read needs. */
+  record Plan(
+      Database database, List<DbColumn> columns, boolean zeroDatesAreNull, LongAccumulator counter)
+      implements Serializable {}
+
+  private final Plan plan;
+  private final Connection connection;
+  private final ResultSet rows;
+  private @Nullable Row ahead;
+  private boolean done;
+
+  DbRows(Plan plan, String sql) {
+    this.plan = plan;
+    try {
+      connection = plan.database().connect();
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
+      rows = plan.database().query(connection, sql);
+      List<DbColumn> now = DbColumn.of(rows.getMetaData(), plan.database().dialect());
+for (int i = 0; i < now.size(); i++) {
+  DbColumn planned = plan.columns().get(i);
+  if (planned.selected("").isEmpty() && now.get(i).kind() != planned.kind()) {
+    throw new SourceException("The column '%s' changed its type while the source was being read. Run again.".formatted(planned.name()));
+  }
+}
+    } catch (SQLException e) {
+      throw plan.database().failure(e);
+    }
+  }
+
+  @Override
+  public boolean hasNext() {
+    try {
+      done = done || (ahead == null && !rows.next());
+      if (!done && ahead == null) {
+        Object[] values = new Object[plan.columns().size()];
+        for (int i = 0; i < values.length; i++) {
+          values[i] = plan.columns().get(i).read(rows, i + 1, plan.zeroDatesAreNull());
+        }
+        plan.counter().add(1L);
+        ahead = RowFactory.create(values);
+      }
+      return !done;
+    } catch (SQLException e) {
+      throw plan.database().failure(e);
+    }
+  }
+
+  @Override
+  public Row next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    Row row = requireNonNull(ahead);
+    ahead = null;
+    return row;
+  }
+
+  /** Closing in the midst of a result would make some drivers read all the rest. */
+  private void close() {
+    try {
+      if (done) {
+        connection.close();
+      } else {
+        connection.abort(Runnable::run);
+      }
+    } catch (SQLException e) {
+      org.slf4j.LoggerFactory.getLogger(DbRows.class)
+          .warn("A connection to {} did not close", plan.database());
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package io.contractforge.connectors.internal.jdbc;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.contractforge.connectors.internal.support.Fields;
+import io.contractforge.connectors.internal.support.Incremental;
+import io.contractforge.contract.SourceCheck;
+import io.contractforge.spi.ConnectorInfo;
+import io.contractforge.spi.SourceBatch;
+import io.contractforge.spi.SourceRequest;
+import io.contractforge.spi.SourceResolver;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Reads a table or a query of a database. */
+public final class JdbcSource implements SourceResolver {
+  private static final String JAVA_TIME = "spark.sql.datetime.java8API.enabled";
+
+  private record Vendor(String driver, String jar) {}
+
+  private static final Vendor POSTGRES =
+      new Vendor("org.postgresql.Driver", "org.postgresql:postgresql");
+  private static final Vendor MARIADB =
+      new Vendor("org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client");
+  private static final Map<String, Vendor> VENDORS =
+      Map.of(
+          "postgres",
+          POSTGRES,
+          "postgresql",
+          POSTGRES,
+          "mysql",
+          MARIADB,
+          "mariadb",
+          MARIADB,
+          "sqlserver",
+          new Vendor(
+              "com.microsoft.sqlserver.jdbc.SQLServerDriver", "com.microsoft.sqlserver:mssql-jdbc"),
+          "oracle",
+          new Vendor("oracle.jdbc.OracleDriver", "com.oracle.database.jdbc:ojdbc11"),
+          "redshift",
+          new Vendor("com.amazon.redshift.Driver", "com.amazon.redshift:redshift-jdbc42"),
+          "db2",
+          new Vendor("com.ibm.db2.jcc.DB2Driver", "com.ibm.db2:jcc"),
+          "snowflake_jdbc",
+          new Vendor("net.snowflake.client.jdbc.SnowflakeDriver", "net.snowflake:snowflake-jdbc"),
+          "bigquery_jdbc",
+          new Vendor("com.simba.googlebigquery.jdbc.Driver", "GoogleBigQueryJDBC42.jar"));
+
+  @Override
+  public Set<String> names() {
+    return Stream.concat(Stream.of("jdbc"), VENDORS.keySet().stream()).collect(toSet());
+  }
+
+  @Override
+  public ConnectorInfo describe(String name) {
+    ConnectorInfo info =
+        ConnectorInfo.of(
+                "external", "A table or a query of a database, over JDBC.", "url", "table or query")
+            .with(
+                ConnectorInfo.Capability.PARTITIONED_READ,
+                ConnectorInfo.Capability.INCREMENTAL_READ,
+                ConnectorInfo.Capability.SCHEMA_INFERENCE,
+                ConnectorInfo.Capability.REQUIRES_SECRETS);
+    Vendor vendor = VENDORS.get(name);
+    return vendor == null ? info : info.needing(vendor.driver()).fromJar(vendor.jar());
+  }
+
+  @Override
+  public void validate(SourceCheck check) {
+    Fields.validate(check, JdbcSpec::read);
+  }
+
+  @Override
+  public SourceBatch read(SourceRequest request) {
+    JdbcSpec spec = JdbcSpec.read(Fields.of(request.source()));
+    request.metric("read_strategy", spec.isQuery() ? "jdbc_query" : "jdbc_table");
+    request.metric("fetchsize", spec.fetchSize());
+    Database database = spec.database(request);
+    try (Connection connection = database.connect();
+        ResultSet none =
+            database.query(connection, "SELECT * FROM " + spec.relation() + " WHERE 1 = 0")) {
+      List<DbColumn> columns = DbColumn.of(none.getMetaData(), database.dialect());
+      Conditions conditions = new Conditions(database, connection, spec, columns, request);
+      Optional<Incremental.Value> value =
+          spec.incremental()
+              .column()
+              .or(spec::predicate)
+              .flatMap(any -> spec.incremental().value(request));
+      Optional<String> since = value.flatMap(conditions::since);
+      List<String> queries = queries(conditions, since);
+      request.metric("partitioned_read", queries.size() > 1);
+      Dataset<Row> rows =
+          rows(
+              new DbRows.Plan(
+                  database,
+                  declared(columns, request),
+                  spec.zeroDatesAreNull(),
+                  request.rowCounter()),
+              queries,
+              request.spark());
+      return Incremental.applied(
+          value.filter(any -> since.isPresent()), SourceBatch.of(rows), request);
+    } catch (SQLException e) {
+      throw database.failure(e);
+    }
+  }
+
+  private static List<String> queries(Conditions conditions, Optional<String> since)
+      throws SQLException {
+    Optional<JdbcSpec.Partitioning> partitioning = conditions.spec().partitioning();
+    List<String> parts =
+        partitioning.isEmpty() ? List.of() : conditions.partitions(partitioning.get(), since);
+    if (parts.isEmpty()) {
+      return List.of(conditions.selectRows( since.stream()));
+    }
+    Optional<String> ceiling = conditions.ceiling(since);
+    return parts.stream()
+        .map(
+            part ->
+                conditions.selectRows( Stream.of(since, ceiling, Optional.of(part)).flatMap(Optional::stream)))
+        .toList();
+  }
+
+  private static List<DbColumn> declared(List<DbColumn> columns, SourceRequest request) {
+    List<StructField> fields =
+        List.of(request.declaredSchema().orElseGet(StructType::new).fields());
+    return columns.stream()
+        .map(
+            column ->
+                fields.stream()
+                    .filter(field -> field.name().equalsIgnoreCase(column.name()))
+                    .findFirst()
+                    .map(field -> column.declaredAs(field.dataType()))
+                    .orElse(column))
+        .toList();
+  }
+
+  private static Dataset<Row> rows(DbRows.Plan plan, List<String> queries, SparkSession spark) {
+    JavaRDD<Row> rows =
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .parallelize(queries, queries.size())
+            .flatMap(sql -> new DbRows(plan, sql));
+    // The setting decides, at this moment only, which classes a row's times must have.
+    String before = spark.conf().get(JAVA_TIME);
+    spark.conf().set(JAVA_TIME, true);
+    try {
+      return spark.createDataFrame(
+          rows, DataTypes.createStructType(plan.columns().stream().map(DbColumn::field).toList()));
+    } finally {
+      spark.conf().set(JAVA_TIME, before);
+    }
+  }
+}

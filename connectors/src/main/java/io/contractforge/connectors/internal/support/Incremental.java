@@ -1,0 +1,67 @@
+package io.contractforge.connectors.internal.support;
+
+import io.contractforge.spi.SourceBatch;
+import io.contractforge.spi.SourceException;
+import io.contractforge.spi.SourceRequest;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value from which a database or an API is asked for rows.
+ *
+ * @param column the source's name for the watermark column
+ * @param fixed a value that the contract sets, whatever is stored
+ * @param initial the value for a first run
+ */
+public record Incremental(
+    Optional<String> column, Optional<String> fixed, Optional<String> initial) {
+  /**
+   * A value as {@link SourceRequest.Resume} writes it, or, without a type, as the contract does.
+   */
+  public record Value(String text, @Nullable DataType type) {}
+
+  public static Incremental read(Fields fields) {
+    return new Incremental(
+        fields.parsed(
+            "a column's name",
+            name ->
+                name.matches("[\\p{L}_][\\p{L}\\d_$]*(\\.[\\p{L}_][\\p{L}\\d_$]*)*") ? name : null,
+            "incremental.watermark_column"),
+        fields.text("incremental.watermark_value"),
+        fields.text("incremental.initial_value"));
+  }
+
+  /** The last part of the column's name. */
+  public Optional<String> simpleColumn() {
+    return column.map(name -> name.substring(name.lastIndexOf('.') + 1));
+  }
+
+  public Optional<Value> value(SourceRequest request) {
+    if (fixed.isPresent()) {
+      return Optional.of(new Value(fixed.get(), null));
+    }
+    List<String> columns = request.watermarkColumns();
+    if (columns.size() > 1 && simpleColumn().filter(columns.get(0)::equalsIgnoreCase).isEmpty()) {
+      // A new row may have a lower value in any column but the first.
+      throw new SourceException(
+          "With several 'watermark_columns', only the first can narrow the read. Set 'source.incremental.watermark_column: %s'."
+              .formatted(columns.get(0)));
+    }
+    return request
+        .resume()
+        .map(resume -> new Value(resume.value(), resume.type()))
+        .or(() -> initial.map(text -> new Value(text, null)));
+  }
+
+  /** Records what was asked of the source, and marks a read that was narrowed. */
+  public static SourceBatch applied(
+      Optional<Value> value, SourceBatch batch, SourceRequest request) {
+    request.metric("incremental_applied", value.isPresent());
+    value.ifPresent(sent -> request.metric("watermark_value", sent.text()));
+    return value.isEmpty()
+        ? batch
+        : batch.asIncomplete("'source.incremental' asks for new rows only; remove it.");
+  }
+}

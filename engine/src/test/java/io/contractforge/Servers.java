@@ -1,0 +1,65 @@
+package io.contractforge;
+
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * The servers that {@code .ci/with-servers} starts. Tests with the tag {@code servers} need them.
+ */
+final class Servers {
+  static final String POSTGRES = "jdbc:postgresql://127.0.0.1:15432/postgres";
+  static final String MARIADB = "jdbc:mariadb://127.0.0.1:13306/tests";
+  static final String S3_OPTIONS =
+      "fs.s3a.endpoint: 'http://127.0.0.1:19000', fs.s3a.path.style.access: true, fs.s3a.endpoint.region: us-east-1";
+
+  private Servers() {}
+
+  static void execute(String url, String... statements) {
+    try (Connection connection = DriverManager.getConnection(url, "tester", "test-password");
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Hadoop's settings for a new, empty bucket. */
+  static Map<String, String> newBucket(String bucket) {
+    try (software.amazon.awssdk.services.s3.S3Client s3 =
+        software.amazon.awssdk.services.s3.S3Client.builder()
+            .endpointOverride(URI.create("http://127.0.0.1:19000"))
+            .forcePathStyle(true)
+            .region(software.amazon.awssdk.regions.Region.US_EAST_1)
+            .credentialsProvider(
+                () ->
+                    software.amazon.awssdk.auth.credentials.AwsBasicCredentials.create(
+                        "test-key", "test-password"))
+            .build()) {
+      s3.createBucket(request -> request.bucket(bucket));
+    }
+    return Map.of(
+        "fs.s3a.endpoint",
+        "http://127.0.0.1:19000",
+        "fs.s3a.path.style.access",
+        "true",
+        "fs.s3a.endpoint.region",
+        "us-east-1",
+        "fs.s3a.access.key",
+        "test-key",
+        "fs.s3a.secret.key",
+        "test-password",
+        "fs.s3a.aws.credentials.provider",
+        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
+  }
+
+  static String uniqueName() {
+    return "t" + UUID.randomUUID().toString().replace("-", "");
+  }
+}

@@ -1,0 +1,91 @@
+package io.contractforge.connectors.internal.external;
+
+import io.contractforge.connectors.internal.support.Fields;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.contractforge.contract.internal.parse.Plan;
+import io.contractforge.internal.plugin.Registry;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** These services cannot be run here, so the tests end at what their connectors are asked. */
+class MappingTest {
+  private static Fields fields(Map<String, ?> source) {
+    return Fields.of(
+        Plan.of(Map.of("target_table", "t", "source", source), false, new Registry())
+            .validated()
+            .contract()
+            .source());
+  }
+
+  @Test
+  void snowflakeAndBigQueryTakeATableOrAQuery() {
+    WarehouseSource source = new WarehouseSource();
+
+    assertThat(
+            source
+                .mapping(
+                    fields(
+                        Map.of(
+                            "type",
+                            "snowflake",
+                            "table",
+                            "ORDERS",
+                            "options",
+                            Map.of("sfURL", "u"))))
+                .options())
+        .isEqualTo(Map.of("sfURL", "u", "dbtable", "ORDERS"));
+    assertThat(
+            source
+                .mapping(fields(Map.of("type", "bigquery", "options", Map.of("dbtable", "p.d.t"))))
+                .options())
+        .isEqualTo(Map.of("table", "p.d.t"));
+    assertThat(source.mapping(fields(Map.of("type", "bigquery", "query", "SELECT 1"))).options())
+        .isEqualTo(Map.of("query", "SELECT 1", "viewsEnabled", "true"));
+    assertThatThrownBy(() -> fields(Map.of("type", "snowflake", "table", "t", "query", "q")))
+        .hasMessageContaining("exactly one of");
+  }
+
+  @Test
+  void aShareIsLoadedByItsProfileAndTable() {
+    assertThat(
+            new WarehouseSource()
+                .mapping(
+                    fields(
+                        Map.of(
+                            "type",
+                            "delta_share",
+                            "table",
+                            "s.d.t",
+                            "options",
+                            Map.of("profileFile", "/p.share")))))
+        .isEqualTo(new FormatSource.Mapping(Map.of(), "/p.share#s.d.t"));
+  }
+
+  @Test
+  void anEventHubsPositionIsSentAsJson() {
+    assertThat(
+            new EventHubsSource()
+                .mapping(
+                    fields(
+                        Map.of(
+                            "type",
+                            "eventhubs_bounded",
+                            "connection_string",
+                            "c",
+                            "event_hub_name",
+                            "hub",
+                            "starting_position",
+                            Map.of("seqNo", 7))))
+                .options())
+        .isEqualTo(
+            Map.of(
+                "eventhubs.connectionString",
+                "c",
+                "eventhubs.name",
+                "hub",
+                "eventhubs.startingPosition",
+                "{\"seqNo\":7}"));
+  }
+}
