@@ -30,7 +30,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.heap>3g</test.heap>
-    <test.excluded>servers</test.excluded>
+    <test.excluded>servers,proof</test.excluded>
     <test.options/>
     <spark.version>4.1.4</spark.version>
     <delta.version>4.4.1</delta.version>
@@ -157,8 +157,16 @@
     <profile>
       <id>servers</id>
       <properties>
-        <test.excluded/>
+        <test.excluded>proof</test.excluded>
         <test.options>-Djdk.net.hosts.file=${env.TEST_HOSTS}</test.options>
+      </properties>
+    </profile>
+    <!-- Every fault and kill, and the tests that take a cluster or many processes. See .ci/prove. -->
+    <profile>
+      <id>proof</id>
+      <properties>
+        <test.excluded>servers</test.excluded>
+        <test.options>-Dproof=true</test.options>
       </properties>
     </profile>
     <!-- Also builds the archive and the Spark jar in dist/target, and checks the Javadoc of the API. -->

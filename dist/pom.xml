@@ -45,6 +45,7 @@
                   <include>org.snakeyaml:*</include>
                   <include>info.picocli:*</include>
                   <include>org.dhatim:*</include>
+                  <include>io.openlineage:*</include>
                   <include>com.fasterxml:aalto-xml</include>
                   <include>org.codehaus.woodstox:stax2-api</include>
                   <include>org.jline:jline-reader</include>
@@ -76,6 +77,10 @@
                   <pattern>org.codehaus.stax2</pattern>
                   <shadedPattern>io.contractforge.shaded.stax2</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>io.openlineage</pattern>
+                  <shadedPattern>io.contractforge.shaded.openlineage</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -85,6 +90,7 @@
                     <include>org/snakeyaml/**</include>
                     <include>picocli/**</include>
                     <include>org/dhatim/**</include>
+                    <include>io/openlineage/client/OpenLineage*</include>
                     <include>com/fasterxml/aalto/**</include>
                     <include>org/codehaus/stax2/**</include>
                     <include>org/jline/**</include>

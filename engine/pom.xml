@@ -20,6 +20,18 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
     </dependency>
+    <!-- Only its model of events is used, which needs nothing but Spark's Jackson. -->
+    <dependency>
+      <groupId>io.openlineage</groupId>
+      <artifactId>openlineage-java</artifactId>
+      <version>1.55.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.contractforge</groupId>
       <artifactId>contractforge-connectors</artifactId>

@@ -13,12 +13,11 @@ import io.contractforge.contract.internal.parse.Loader;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.plugin.Registry;
-import io.contractforge.internal.run.Run;
 import io.contractforge.internal.run.RunRequest;
+import io.contractforge.internal.run.Runner;
 import io.contractforge.internal.warehouse.EmbeddedSpark;
 import io.contractforge.internal.warehouse.Warehouse;
 import io.contractforge.result.RunResult;
-import io.contractforge.result.RunStatus;
 import io.contractforge.spi.CustomWriteMode;
 import io.contractforge.spi.QualityRule;
 import io.contractforge.spi.SecretProvider;
@@ -73,7 +72,7 @@ public final class ContractForge {
   }
 
   /**
-   * Returns the settings with which a caller's session must be built: Delta, and a safe log store.
+   * Returns the settings with which a caller's session must be built: Delta, and safe log stores.
    */
   public static Map<String, String> sparkSettings() {
     return EmbeddedSpark.requiredSettings();
@@ -155,7 +154,7 @@ public final class ContractForge {
 
   /** As {@link #ingest(Dataset, Map)}, with options. */
   public RunResult ingest(Dataset<Row> rows, Map<String, ?> contract, RunOptions options) {
-    return run(Plan.of(contract, true, registry), requireNonNull(rows), options);
+    return run(Plan.of(contract, true, registry), requireNonNull(rows), options, null);
   }
 
   /**
@@ -183,10 +182,29 @@ public final class ContractForge {
 
   /** As {@link #ingestPlan(IngestionPlan)}, with options. */
   public RunResult ingestPlan(IngestionPlan plan, RunOptions options) {
-    if (!(plan instanceof Plan own)) {
-      throw new IllegalArgumentException("A plan must come from buildPlan");
+    return run(own(plan), null, options, null);
+  }
+
+  /** Returns where the contract's next run will start, under the names of {@code state show}. */
+  public Map<String, @Nullable Object> showState(IngestionPlan plan) {
+    Plan.Bound bound = own(plan).bind(Map.of(), registry);
+    return runner(bound).state(request(own(plan), null, RunOptions.defaults(), null), bound);
+  }
+
+  /**
+   * Moves the contract's watermark to a value for each of its columns, as a recorded run. It throws
+   * what {@link #ingestPlan(IngestionPlan)} does.
+   */
+  public RunResult setWatermark(IngestionPlan plan, List<String> values, RunOptions options) {
+    if (values.isEmpty()) {
+      throw new IllegalArgumentException("Give a value for each watermark column");
     }
-    return run(own, null, options);
+    return run(own(plan), null, options, new RunRequest.Repair(List.copyOf(values)));
+  }
+
+  /** Forgets the contract's watermark and checkpoint, as a recorded run. The table's rows stay. */
+  public RunResult resetState(IngestionPlan plan, RunOptions options) {
+    return run(own(plan), null, options, new RunRequest.Repair(List.of()));
   }
 
   /**
@@ -199,22 +217,46 @@ public final class ContractForge {
     return spark;
   }
 
-  private RunResult run(Plan plan, @Nullable Dataset<Row> rows, RunOptions options) {
+  private static Plan own(IngestionPlan plan) {
+    if (plan instanceof Plan own) {
+      return own;
+    }
+    throw new IllegalArgumentException("A plan must come from buildPlan");
+  }
+
+  private static RunRequest request(
+      Plan plan,
+      @Nullable Dataset<Row> rows,
+      RunOptions options,
+      RunRequest.@Nullable Repair repair) {
+    return new RunRequest(
+        plan,
+        options.parameters,
+        rows,
+        options.hooks,
+        options.dryRun,
+        options.explainMode,
+        options.ignoreGuards,
+        options.progress,
+        options.fullRefresh,
+        options.backfill,
+        repair);
+  }
+
+  private Runner runner(Plan.Bound bound) {
+    // Only a classic session can be copied, so any other is refused here.
+    SparkSession spark = callersSession == null ? embedded() : Sessions.copy(callersSession);
+    return new Runner(spark, warehouse(bound.warehouse(), spark), registry);
+  }
+
+  private RunResult run(
+      Plan plan,
+      @Nullable Dataset<Row> rows,
+      RunOptions options,
+      RunRequest.@Nullable Repair repair) {
     Plan.Bound bound = plan.bind(options.parameters, registry);
-    SparkSession spark = callersSession == null ? embedded() : callersSession;
-    RunRequest request =
-        new RunRequest(
-            plan,
-            options.parameters,
-            rows,
-            options.hooks,
-            options.dryRun,
-            options.explainMode,
-            options.ignoreGuards,
-            options.progress);
-    RunResult result =
-        Run.execute(request, bound, spark, warehouse(bound.warehouse(), spark), registry);
-    if (result.status() == RunStatus.FAILED
+    RunResult result = runner(bound).execute(request(plan, rows, options, repair), bound);
+    if (result.errorMessage().isPresent()
         && Objects.requireNonNullElse(
             options.raiseOnFailure, bound.contract().policy().raiseOnFailure())) {
       throw new ContractForgeExecutionException(result);

@@ -1,6 +1,10 @@
 package io.contractforge;
 
+import io.contractforge.contract.internal.model.Window;
 import io.contractforge.spi.RunHooks;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,8 @@ public final class RunOptions {
   boolean ignoreGuards;
   @Nullable RunHooks hooks;
   @Nullable Consumer<String> progress;
+  boolean fullRefresh;
+  List<Window> backfill = List.of();
 
   private RunOptions() {}
 
@@ -51,6 +57,31 @@ public final class RunOptions {
     return copy(options -> options.ignoreGuards = ignore);
   }
 
+  /**
+   * With true, ignores the stored state and any windows, and replaces the table's rows in one
+   * commit.
+   */
+  public RunOptions fullRefresh(boolean refresh) {
+    return copy(options -> options.fullRefresh = refresh);
+  }
+
+  /**
+   * Loads the rows whose first watermark column is at or after {@code from} and before {@code to},
+   * however old, in windows of this length.
+   *
+   * @throws IllegalArgumentException unless that makes between 1 and 10,000 windows
+   */
+  public RunOptions backfill(Instant from, Instant to, Duration every) {
+    List<Window> windows = Window.between(from, to, every, null);
+    if (windows.isEmpty() || windows.size() > Window.MOST) {
+      throw new IllegalArgumentException(
+          windows.isEmpty()
+              ? "A backfill must end after it starts."
+              : "That backfill has more than 10,000 windows. Choose longer ones.");
+    }
+    return copy(options -> options.backfill = windows);
+  }
+
   /** Gives the code to call at five points of the run. */
   public RunOptions hooks(RunHooks callbacks) {
     return copy(options -> options.hooks = callbacks);
@@ -70,6 +101,8 @@ public final class RunOptions {
     copy.ignoreGuards = ignoreGuards;
     copy.hooks = hooks;
     copy.progress = progress;
+    copy.fullRefresh = fullRefresh;
+    copy.backfill = backfill;
     change.accept(copy);
     return copy;
   }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.contractforge.contract.IngestionPlan;
 import io.contractforge.contract.Settings;
-import io.contractforge.internal.delta.FencedAppend;
+import io.contractforge.internal.delta.DeltaWrites;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.evidence.ControlTable;
 import io.contractforge.internal.state.Mark;
@@ -105,7 +105,7 @@ class CommitProtocolTest {
     table.load("id,v", "1,a");
     TableVersion before = table.latest().orElseThrow();
 
-    FencedAppend.append(before.rows(Table.FORGE.spark()), before.path(), before.fence());
+    DeltaWrites.append(before.rows(Table.FORGE.spark()), before.address(), before.fence());
 
     assertThat(table.latest().orElseThrow().version()).isEqualTo(before.version());
   }

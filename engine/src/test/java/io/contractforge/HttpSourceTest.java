@@ -262,6 +262,17 @@ class HttpSourceTest {
   }
 
   @Test
+  void aKeyThatTheContractSpellsOutIsHiddenEvenIfNothingIsRead() {
+    RunResult result =
+        rest("auth: {type: api_key, value: spelt-out}, name: '${missing}'")
+            .run(RunOptions.defaults().raiseOnFailure(false));
+
+    assertThat(result.toMap().toString())
+        .contains("written out in the contract")
+        .doesNotContain("spelt-out");
+  }
+
+  @Test
   void aWaitingUserHearsOfEachPage() {
     api.on("/r", "[{'id':1},{'id':2}]");
     List<String> heard = new CopyOnWriteArrayList<>();

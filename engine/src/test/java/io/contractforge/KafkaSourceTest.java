@@ -2,29 +2,15 @@ package io.contractforge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
-import java.util.Map;
-import kafka.testkit.KafkaClusterTestKit;
-import kafka.testkit.TestKitNodes;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class KafkaSourceTest {
-  
 
   private final Table table =
       new Table()
           .contract(
               "select_columns: [offset, value]\ntransform: {cast: {value: string}}\nretry_attempts: 1");
   private final String topic = Servers.uniqueName();
-
-  
-
-  
 
   private Table from(String fields) {
     return table.source(

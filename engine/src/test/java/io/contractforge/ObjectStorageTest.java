@@ -5,9 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.azure.storage.CloudStorageAccount;
 import com.microsoft.azure.storage.blob.CloudBlobContainer;
 import com.microsoft.azure.storage.blob.SharedAccessBlobPolicy;
+import io.contractforge.internal.warehouse.ConditionalS3LogStore;
+import io.contractforge.result.RunResult;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
@@ -75,6 +83,36 @@ class ObjectStorageTest {
   }
 
   @Test
+  void ofWritersThatRaceForOneVersionOnS3ExactlyOneWins() {
+    Configuration hadoop = new Configuration();
+    Servers.newBucket(bucket).forEach(hadoop::set);
+    for (int version = 0; version < 20; version++) {
+      org.apache.hadoop.fs.Path commit =
+          new org.apache.hadoop.fs.Path("s3a://" + bucket + "/_delta_log/" + version + ".json");
+      List<CompletableFuture<Boolean>> writers =
+          IntStream.range(0, 4)
+              .mapToObj(
+                  writer ->
+                      CompletableFuture.supplyAsync(
+                          () -> wins(commit, hadoop), task -> new Thread(task).start()))
+              .toList();
+
+      assertThat(writers).map(CompletableFuture::join).containsOnlyOnce(true);
+    }
+  }
+
+  private static boolean wins(org.apache.hadoop.fs.Path commit, Configuration hadoop) {
+    try {
+      new ConditionalS3LogStore(hadoop).write(commit, List.of("{}").iterator(), false, hadoop);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
   void s3IsAWarehouse() {
     loadsTwice("s3://" + bucket + "/wh", Servers.newBucket(bucket));
   }
@@ -95,7 +133,9 @@ class ObjectStorageTest {
         .contract(
             "mode: upsert\nmerge_keys: id\nwatermark_columns: at\non_quality_fail: quarantine");
 
-    assertThat(Table.counts(table.load("id,at", "1,1", "x,1"))).isEqualTo("+1 ~0 -0 =0 !1");
+    RunResult first = table.load("id,at", "1,1", "x,1");
+    assertThat(first.warnings()).isEmpty();
+    assertThat(Table.counts(first)).isEqualTo("+1 ~0 -0 =0 !1");
     assertThat(Table.counts(table.load("id,at", "1,2", "2,2", "3,0"))).isEqualTo("+1 ~1 -0 =0 !0");
     assertThat(
             forge

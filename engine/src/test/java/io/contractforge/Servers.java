@@ -1,12 +1,16 @@
 package io.contractforge;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
 
 /**
  * The servers that {@code .ci/with-servers} starts. Tests with the tag {@code servers} need them.
@@ -57,6 +61,16 @@ final class Servers {
         "test-password",
         "fs.s3a.aws.credentials.provider",
         "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider");
+  }
+
+  static void put(Map<String, String> settings, String uri, String text) throws IOException {
+    Configuration hadoop = new Configuration();
+    settings.forEach(hadoop::set);
+    try (org.apache.hadoop.fs.FileSystem files =
+            org.apache.hadoop.fs.FileSystem.newInstance(URI.create(uri), hadoop);
+        OutputStream out = files.create(new org.apache.hadoop.fs.Path(uri))) {
+      out.write(text.getBytes(StandardCharsets.UTF_8));
+    }
   }
 
   static String uniqueName() {

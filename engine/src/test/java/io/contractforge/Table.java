@@ -11,6 +11,7 @@ import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.contract.internal.model.WriteMode;
 import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableAddress;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.evidence.ControlTable;
 import io.contractforge.internal.evidence.EvidenceStore;
@@ -196,7 +197,9 @@ final class Table {
     SparkSession spark = FORGE.spark();
     return Sessions.within(
         spark,
-        () -> DeltaLogs.latest(spark, new Warehouse(WAREHOUSE.toString(), spark).locate(name)));
+        () ->
+            DeltaLogs.latest(
+                spark, TableAddress.at(new Warehouse(WAREHOUSE.toString(), spark).locate(name))));
   }
 
   /** The user's columns, as DDL. */

@@ -1,41 +1,46 @@
 package io.contractforge.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.math.BigDecimal;
-import io.contractforge.ContractForge;
-import org.apache.spark.sql.DataFrameReader;
-import java.sql.DriverManager;
-import java.nio.file.Files;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.io.OutputStream;
-import io.contractforge.result.RunResult;
-import java.sql.SQLException;
-import java.nio.charset.StandardCharsets;
-import java.util.TreeMap;
-import java.io.Writer;
 import static java.util.stream.Collectors.joining;
 
+import com.sun.net.httpserver.HttpServer;
+import io.contractforge.ContractForge;
+import io.contractforge.result.RunResult;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
+
 /**
  * Measures the sources. {@code csv} and {@code small-files} alternate a load with Spark's own
  * reader and a bare Delta write; {@code rest}, {@code jdbc} and {@code xlsx} load one large source,
  * to be run in a small heap.
  */
 public final class SourceBenchmark {
-  private static final String DDL = "id bigint, name string, city string, amount decimal(12,2), ratio double, day date, at timestamp, note string";
+  private static final String DDL =
+      "id bigint, name string, city string, amount decimal(12,2), ratio double, day date, at timestamp, note string";
   private static final long GIGABYTE = 1_000_000_000L;
 
   private final Path folder;
@@ -70,8 +75,16 @@ public final class SourceBenchmark {
   private static String[] cells(long id) {
     long mixed = (id * 0x9E3779B97F4A7C15L) >>> 20;
     Instant at = Instant.ofEpochSecond(1_600_000_000 + mixed % 300_000_000);
-    return new String[] {String.valueOf(id), "Customer " + Long.toString(mixed, 36), List.of("Oslo", "Zürich", "Lima", "Porto").get((int) (mixed % 4)),
-        BigDecimal.valueOf(mixed % 10_000_000, 2).toString(), String.valueOf(mixed % 9_973 / 9_973.0), at.toString().substring(0, 10), at.toString(), "Leave at door " + mixed % 1_000 + ", ring twice"};
+    return new String[] {
+      String.valueOf(id),
+      "Customer " + Long.toString(mixed, 36),
+      List.of("Oslo", "Zürich", "Lima", "Porto").get((int) (mixed % 4)),
+      BigDecimal.valueOf(mixed % 10_000_000, 2).toString(),
+      String.valueOf(mixed % 9_973 / 9_973.0),
+      at.toString().substring(0, 10),
+      at.toString(),
+      "Leave at door " + mixed % 1_000 + ", ring twice"
+    };
   }
 
   private void compare(String name, int files, long bytesEach) throws IOException {
@@ -89,7 +102,10 @@ public final class SourceBenchmark {
       }
     }
     for (boolean typed : List.of(false, true)) {
-      Map<String, Object> source = typed ? Map.of("type", "csv", "path", data.toString(), "schema", DDL) : Map.of("type", "csv", "path", data.toString());
+      Map<String, Object> source =
+          typed
+              ? Map.of("type", "csv", "path", data.toString(), "schema", DDL)
+              : Map.of("type", "csv", "path", data.toString());
       List<Double> ours = new ArrayList<>();
       List<Double> sparks = new ArrayList<>();
       // The first pair warms up.
@@ -97,33 +113,75 @@ public final class SourceBenchmark {
         ours.add(load(source, rows));
         long start = System.nanoTime();
         DataFrameReader reader = forge.spark().read().option("header", true).option("escape", "\"");
-        (typed ? reader.schema(DDL) : reader).csv(data.toString()).write().format("delta").save(folder.resolve("bare" + tables).toString());
+        stamped((typed ? reader.schema(DDL) : reader).csv(data.toString()))
+            .write()
+            .format("delta")
+            .save(folder.resolve("bare" + tables).toString());
         sparks.add((System.nanoTime() - start) / 1e9);
       }
-      System.out.printf(Locale.ROOT, "%s, %s, %,d rows: %.1f s, Spark %.1f s, %.2f times%n", name, typed ? "typed" : "text", rows, median(ours), median(sparks), median(ours) / median(sparks));
+      System.out.printf(
+          Locale.ROOT,
+          "%s, %s, %,d rows: %.1f s, Spark %.1f s, %.2f times%n",
+          name,
+          typed ? "typed" : "text",
+          rows,
+          median(ours),
+          median(sparks),
+          median(ours) / median(sparks));
     }
   }
 
-  private static double median(List<Double> seconds) { return seconds.stream().skip(1).sorted().toList().get(1); }
+  /** The four columns that every run adds, unless {@code -Dbare=true}. */
+  private static Dataset<Row> stamped(Dataset<Row> rows) {
+    return Boolean.getBoolean("bare")
+        ? rows
+        : rows.selectExpr(
+            "*",
+            "current_date() ingestion_date",
+            "now() ingestion_ts_utc",
+            "'default' source_system",
+            "'" + UUID.randomUUID() + "' __run_id");
+  }
+
+  private static double median(List<Double> seconds) {
+    return seconds.stream().skip(1).sorted().toList().get(1);
+  }
 
   private void rest() throws IOException {
     int perPage = 10_000;
     int pages = 510;
-    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     AtomicLong sent = new AtomicLong();
-    server.createContext("/", exchange -> {
-      long page = Long.parseLong(exchange.getRequestURI().getQuery().replace("page=", ""));
-      byte[] body = LongStream.range(0, page > pages ? 0 : perPage)
-          .mapToObj(i -> "{\"id\":%s,\"name\":\"%s\",\"city\":\"%s\",\"amount\":%s,\"ratio\":%s,\"day\":\"%s\",\"at\":\"%s\",\"delivery\":{\"note\":\"%s\"}}".formatted((Object[]) cells(page * perPage + i)))
-          .collect(joining(",", "[", "]")).getBytes(StandardCharsets.UTF_8);
-      sent.addAndGet(body.length);
-      exchange.sendResponseHeaders(200, body.length);
-      exchange.getResponseBody().write(body);
-      exchange.close();
-    });
+    server.createContext(
+        "/",
+        exchange -> {
+          long page = Long.parseLong(exchange.getRequestURI().getQuery().replace("page=", ""));
+          byte[] body =
+              LongStream.range(0, page > pages ? 0 : perPage)
+                  .mapToObj(
+                      i ->
+                          "{\"id\":%s,\"name\":\"%s\",\"city\":\"%s\",\"amount\":%s,\"ratio\":%s,\"day\":\"%s\",\"at\":\"%s\",\"delivery\":{\"note\":\"%s\"}}"
+                              .formatted((Object[]) cells(page * perPage + i)))
+                  .collect(joining(",", "[", "]"))
+                  .getBytes(StandardCharsets.UTF_8);
+          sent.addAndGet(body.length);
+          exchange.sendResponseHeaders(200, body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
     server.start();
     try {
-      double seconds = load(Map.of("type", "rest_api", "url", "http://127.0.0.1:" + server.getAddress().getPort(), "pagination", Map.of("type", "page")), (long) pages * perPage);
+      double seconds =
+          load(
+              Map.of(
+                  "type",
+                  "rest_api",
+                  "url",
+                  "http://127.0.0.1:" + server.getAddress().getPort(),
+                  "pagination",
+                  Map.of("type", "page")),
+              (long) pages * perPage);
       report("rest, " + sent.get() / 1_000_000 + " MB", seconds);
     } finally {
       server.stop(0);
@@ -131,12 +189,33 @@ public final class SourceBenchmark {
   }
 
   private void jdbc() throws SQLException {
-    Map<String, String> databases = Map.of("jdbc:postgresql://127.0.0.1:15432/postgres", "generate_series(1, 5000000) seq", "jdbc:mariadb://127.0.0.1:13306/tests", "seq_1_to_5000000");
+    Map<String, String> databases =
+        Map.of(
+            "jdbc:postgresql://127.0.0.1:15432/postgres",
+            "generate_series(1, 5000000) seq",
+            "jdbc:mariadb://127.0.0.1:13306/tests",
+            "seq_1_to_5000000");
     for (Map.Entry<String, String> database : new TreeMap<>(databases).entrySet()) {
-      try (Connection connection = DriverManager.getConnection(database.getKey(), "tester", "test-password"); Statement statement = connection.createStatement()) {
-        statement.execute("CREATE TABLE benchmark AS SELECT seq id, md5(concat(seq)) a, md5(concat(seq, 'b')) b, seq * 0.01 amount, now() changed FROM " + database.getValue());
+      try (Connection connection =
+              DriverManager.getConnection(database.getKey(), "tester", "test-password");
+          Statement statement = connection.createStatement()) {
+        statement.execute(
+            "CREATE TABLE benchmark AS SELECT seq id, md5(concat(seq)) a, md5(concat(seq, 'b')) b, seq * 0.01 amount, now() changed FROM "
+                + database.getValue());
         try {
-          report(database.getKey().split(":", -1)[1] + ", 5,000,000 rows", load(Map.of("type", "jdbc", "url", database.getKey(), "table", "benchmark", "auth", Map.of("user", "tester", "password", "test-password")), 5_000_000));
+          report(
+              database.getKey().split(":", -1)[1] + ", 5,000,000 rows",
+              load(
+                  Map.of(
+                      "type",
+                      "jdbc",
+                      "url",
+                      database.getKey(),
+                      "table",
+                      "benchmark",
+                      "auth",
+                      Map.of("user", "tester", "password", "test-password")),
+                  5_000_000));
         } finally {
           statement.execute("DROP TABLE benchmark");
         }
@@ -146,27 +225,42 @@ public final class SourceBenchmark {
 
   private void workbook() throws IOException {
     Path file = folder.resolve("large.xlsx");
-    try (OutputStream out = Files.newOutputStream(file); Workbook book = new Workbook(out, "benchmark", "1.0")) {
+    try (OutputStream out = Files.newOutputStream(file);
+        Workbook book = new Workbook(out, "benchmark", "1.0")) {
       Worksheet sheet = book.newWorksheet("rows");
       for (int row = 0; row <= 500_000; row++) {
-        String[] cells = row == 0 ? "id,name,city,amount,ratio,day,at,note".split(",", -1) : cells(row);
+        String[] cells =
+            row == 0 ? "id,name,city,amount,ratio,day,at,note".split(",", -1) : cells(row);
         for (int i = 0; i < cells.length; i++) {
-          if (row > 0 && (i == 0 || i == 3 || i == 4)) { sheet.value(row, i, new BigDecimal(cells[i])); } else { sheet.value(row, i, cells[i]); }
+          if (row > 0 && (i == 0 || i == 3 || i == 4)) {
+            sheet.value(row, i, new BigDecimal(cells[i]));
+          } else {
+            sheet.value(row, i, cells[i]);
+          }
         }
-        if (row % 1_000 == 999) { sheet.flush(); }
+        if (row % 1_000 == 999) {
+          sheet.flush();
+        }
       }
     }
     report("xlsx, 500,000 rows", load(Map.of("type", "xlsx", "path", file.toString()), 500_000));
   }
 
   private static void report(String what, double seconds) {
-    System.out.printf(Locale.ROOT, "%s: %.0f s in a heap of %d MB%n", what, seconds, Runtime.getRuntime().maxMemory() >> 20);
+    System.out.printf(
+        Locale.ROOT,
+        "%s: %.0f s in a heap of %d MB%n",
+        what,
+        seconds,
+        Runtime.getRuntime().maxMemory() >> 20);
   }
 
   private double load(Map<String, Object> source, long rows) {
     RunResult result = forge.ingest(Map.of("target_table", "t" + ++tables, "source", source));
-    if (result.rowsWritten() != rows) { throw new IllegalStateException(result + ", not " + rows + " rows"); }
-    if (Boolean.getBoolean("stages")) { System.out.println(result.stageDurations()); }
+    if (result.rowsWritten() != rows) {
+      throw new IllegalStateException(result + ", not " + rows + " rows");
+    }
+
     return result.duration().toNanos() / 1e9;
   }
 }

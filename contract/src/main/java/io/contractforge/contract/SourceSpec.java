@@ -17,6 +17,12 @@ public interface SourceSpec {
   /** Returns {@code path} as a URI or an absolute path; a relative one starts at the contract. */
   Optional<String> location();
 
+  /**
+   * Returns another field's path as a URI or an absolute path; a relative one starts at the
+   * contract.
+   */
+  String resolve(String path);
+
   /** Returns {@code format}, in lower case. */
   Optional<String> format();
 

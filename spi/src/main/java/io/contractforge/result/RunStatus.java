@@ -9,5 +9,7 @@ public enum RunStatus {
   /** The idempotency key had already succeeded. */
   SKIPPED,
   /** Every check passed, and nothing was written. */
-  DRY_RUN
+  DRY_RUN,
+  /** The run was interrupted or killed before its commit. */
+  ABORTED
 }

@@ -23,7 +23,7 @@ public final class SourceBatch {
    */
   public record Places(String column, LongFunction<String> describe) {}
 
-  private final Dataset<Row> rows;
+  private Dataset<Row> rows;
   private StructType inferredTypes = new StructType();
   private @Nullable String malformedColumn;
   private @Nullable Places places;
@@ -39,6 +39,11 @@ public final class SourceBatch {
   /** Returns a batch of these rows. The run applies the contract's declared schema to them. */
   public static SourceBatch of(Dataset<Row> rows) {
     return new SourceBatch(rows);
+  }
+
+  /** Returns this batch with other rows, which keep its columns. */
+  public SourceBatch withRows(Dataset<Row> other) {
+    return copy(batch -> batch.rows = other);
   }
 
   /**

@@ -12,7 +12,10 @@ public final class SourceException extends RuntimeException {
     super(message);
   }
 
-  /** Creates the exception for a foreign failure, which is kept for the errors table. */
+  /**
+   * Creates the exception for a foreign failure, which is kept for the errors table. If it is a
+   * network fault, the run tries again.
+   */
   public SourceException(String message, Throwable cause) {
     super(message, cause);
   }

@@ -1,6 +1,7 @@
 package io.contractforge.spi;
 
 import io.contractforge.contract.SourceCheck;
+import io.contractforge.contract.SourceSpec;
 import java.util.Set;
 
 /**
@@ -18,6 +19,23 @@ public interface SourceResolver {
 
   /** Checks the connector's own fields. It must not start Spark or open a connection. */
   default void validate(SourceCheck check) {}
+
+  /**
+   * Returns whether this source is a stream. A run then calls {@link #stream}, and not {@link
+   * #read}.
+   */
+  default boolean isStream(SourceSpec source) {
+    return false;
+  }
+
+  /**
+   * Opens a stream, of which a run loads what is available.
+   *
+   * @param folder the URI of the checkpoint, where the connector may keep files of its own
+   */
+  default SourceStream stream(SourceRequest request, String folder) {
+    throw new SourceException("Connector '" + request.source().connector() + "' has no stream.");
+  }
 
   /**
    * Describes the rows to load. It may be called again if the run starts over.

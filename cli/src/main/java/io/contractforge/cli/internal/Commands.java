@@ -48,6 +48,7 @@ record Commands(Forges forges, @Nullable SparkOptions shell) {
   private CommandLine parser(Console console, String named) {
     Map<String, Supplier<Object>> all = new LinkedHashMap<>();
     all.put("run", () -> new RunCommand(this, console));
+    all.put("state", () -> StateCommands.group(this, console));
     all.put("sql", () -> new SqlCommand(this, console));
     all.put("validate", () -> new ValidateCommand(this, console));
     all.put("validate-bundle", () -> new CheckCommand.Bundles(this, console));

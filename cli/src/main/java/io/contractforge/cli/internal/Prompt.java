@@ -39,7 +39,9 @@ record Prompt(Commands commands, Console console) {
               .lines()
               .iterator();
       int worst = 0;
-      for (String line = next(lines); !isExit(line); line = next(lines)) {
+      for (String line = next(lines);
+          !isExit(line);
+          line = Interrupts.isTerminated() ? "exit" : next(lines)) {
         worst = Math.max(worst, execute(line));
       }
       return Math.min(worst, Commands.FAILED);
@@ -56,7 +58,9 @@ record Prompt(Commands commands, Console console) {
               .build();
       console.err().println("Type run, validate, a SQL statement, help or exit. Tab completes.");
       console.flush();
-      for (String line = read(reader); !isExit(line); line = read(reader)) {
+      for (String line = read(reader);
+          !isExit(line);
+          line = Interrupts.isTerminated() ? "exit" : read(reader)) {
         execute(line);
       }
       return 0;

@@ -3,13 +3,16 @@ package io.contractforge.cli.internal;
 import io.contractforge.ContractForge;
 import io.contractforge.RunOptions;
 import io.contractforge.contract.IngestionPlan;
-import io.contractforge.result.RunResult;
-import io.contractforge.result.RunStatus;
-import java.nio.file.Path;
+import io.contractforge.contract.internal.model.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 @Command(
     name = "run",
@@ -18,13 +21,54 @@ import picocli.CommandLine.Parameters;
     footer = {
       "%nExamples:",
       "  contractforge run examples/orders",
-      "  contractforge run orders.ingestion.yaml --param day=2031-03-02 --dry-run"
+      "  contractforge run orders.ingestion.yaml --param day=2031-03-02 --dry-run",
+      "  contractforge run orders.ingestion.yaml --from 2031-01-01 --to 2031-03-01 --every '1 week'"
     })
-final class RunCommand extends BaseCommand {
-  @Parameters(paramLabel = "PATH", description = "A contract file, or a folder that holds one.")
-  Path path = Path.of("");
+final class RunCommand extends ContractCommand {
+  static final class Time implements ITypeConverter<Instant> {
+    @Override
+    public Instant convert(String text) {
+      return Window.time(text)
+          .orElseThrow(
+              () ->
+                  new TypeConversionException(
+                      "give a date or a time such as 2031-03-01 or 2031-03-01T06:00:00Z"));
+    }
+  }
 
-  @Mixin ContractOptions contracts = new ContractOptions();
+  static final class Span implements ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return Window.span(text)
+          .orElseThrow(
+              () -> new TypeConversionException("give hours, days or weeks, such as '1 day'"));
+    }
+  }
+
+  static final class Backfill {
+    @Option(
+        names = "--from",
+        paramLabel = "TIME",
+        required = true,
+        converter = Time.class,
+        description = "Backfill the rows from this value of the watermark column on.")
+    Instant from = Instant.EPOCH;
+
+    @Option(
+        names = "--to",
+        paramLabel = "TIME",
+        required = true,
+        converter = Time.class,
+        description = "Backfill the rows before this value.")
+    Instant to = Instant.EPOCH;
+
+    @Option(
+        names = "--every",
+        paramLabel = "SPAN",
+        converter = Span.class,
+        description = "Backfill in windows of this length. Default: in one.")
+    @Nullable Duration every;
+  }
 
   @Option(names = "--dry-run", description = "Read and check, but write nothing.")
   boolean dryRun;
@@ -35,45 +79,39 @@ final class RunCommand extends BaseCommand {
   @Option(names = "--ignore-guards", description = "Pass over the contract's guards, this once.")
   boolean ignoreGuards;
 
-  @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
-  Format format = Format.TEXT;
+  @Option(
+      names = "--full-refresh",
+      description = "Ignore the stored state, and replace the table's rows.")
+  boolean fullRefresh;
 
-  @Mixin SparkOptions spark = new SparkOptions();
+  @ArgGroup(exclusive = false)
+  @Nullable Backfill backfill;
 
   RunCommand(Commands commands, Console console) {
     super(commands, console);
   }
 
   @Override
-  int execute() {
-    ContractForge forge =
-        commands.forges().open(spark.over(commands.shell()).in(contracts.environment));
-    IngestionPlan plan = forge.buildPlan(path, contracts.parameters);
+  int execute(ContractForge forge, IngestionPlan plan) {
     RunOptions options =
         RunOptions.defaults()
-            .raiseOnFailure(false)
             .dryRun(dryRun)
             .explainMode(explain)
-            .ignoreGuards(ignoreGuards);
-    RunResult result =
-        console.whileShowing(
-            "Loading " + plan.targetTable(),
-            progress ->
-                forge.ingestPlan(plan, progress == null ? options : options.progress(progress)));
-    if (format == Format.JSON) {
-      console.json(result.toMap());
-    } else {
-      result.warnings().forEach(console::warning);
-      console.flush();
-      RunSummary.print(result, console);
-      console.flush();
+            .ignoreGuards(ignoreGuards)
+            .fullRefresh(fullRefresh);
+    try {
+      options =
+          backfill == null
+              ? options
+              : options.backfill(
+                  backfill.from,
+                  backfill.to,
+                  Objects.requireNonNullElse(
+                      backfill.every, Duration.between(backfill.from, backfill.to)));
+    } catch (IllegalArgumentException e) {
+      console.error(String.valueOf(e.getMessage()));
+      return Commands.BAD_USAGE;
     }
-    result.errorMessage().ifPresent(console::error);
-    return result.status() == RunStatus.FAILED ? Commands.FAILED : 0;
-  }
-
-  @Override
-  boolean owesJson() {
-    return format == Format.JSON;
+    return report(plan, options, own -> forge.ingestPlan(plan, own));
   }
 }

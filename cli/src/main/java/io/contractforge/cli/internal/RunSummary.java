@@ -18,7 +18,7 @@ final class RunSummary {
 
   static void print(RunResult result, Console console) {
     Console.Colour colour =
-        result.status() == RunStatus.FAILED
+        result.errorMessage().isPresent()
             ? Console.Colour.RED
             : result.status() == RunStatus.SUCCESS ? Console.Colour.GREEN : Console.Colour.YELLOW;
     console
@@ -39,6 +39,18 @@ final class RunSummary {
   private static Map<String, String> lines(RunResult result) {
     JsonNode details = Console.mapper().valueToTree(result.toMap());
     Map<String, String> lines = new LinkedHashMap<>();
+    if (details.has("windows_total")) {
+      lines.put(
+          "windows",
+          "%s of %s succeeded"
+              .formatted(details.path("windows_succeeded"), details.path("windows_total")));
+    } else if (details.has("batches_processed") && result.status() != RunStatus.DRY_RUN) {
+      lines.put(
+          "batches",
+          result.status() == RunStatus.SUCCESS && details.path("batches_processed").asInt() == 0
+              ? "nothing new"
+              : details.path("batches_processed").asText());
+    }
     if (result.status() == RunStatus.SKIPPED) {
       lines.put(
           "skipped",
@@ -95,7 +107,7 @@ final class RunSummary {
             .collect(joining());
   }
 
-  private static String watermark(String json) {
+  static String watermark(String json) {
     try {
       return Console.mapper()
           .readTree(json)

@@ -55,7 +55,9 @@ final class ShellCommand extends BaseCommand {
   private void serve(Commands inner) throws IOException {
     BufferedReader requests =
         new BufferedReader(new InputStreamReader(console.in(), StandardCharsets.UTF_8));
-    for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+    for (String line = requests.readLine();
+        line != null;
+        line = Interrupts.isTerminated() ? null : requests.readLine()) {
       if (!line.isBlank()) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();

@@ -73,7 +73,13 @@ class SecretsTest {
                     + "/@', params: {q: '@'}}, auth: {type: bearer_token, token: '@'}";
             case "snowflake", "bigquery" -> "table: '@', options: {x: '@'}";
             case "delta_share" -> "table: '@', profile_file: '@'";
-            case "eventhubs_bounded" -> "connection_string: '@', event_hub_name: h";
+            case "eventhubs_available_now" ->
+                "connection_string: '@', event_hub_name: h, checkpoint_location: 'e/@'";
+            case "autoloader", "incremental_files" -> "path: 'missing/@', format: csv";
+            case "kafka_available_now" ->
+                "bootstrap_servers: '@', topic: t, checkpoint_location: 'k/@', options: {fetchOffset.numRetries: 1, fetchOffset.retryIntervalMs: 1}";
+            case "eventhubs_bounded" ->
+                "connection_string: '@', event_hub_name: h, options: {x: '@'}";
             case "kafka_bounded" ->
                 "bootstrap_servers: '@', topic: t, options: {kafka.sasl.jaas.config: '@', fetchOffset.numRetries: 1, fetchOffset.retryIntervalMs: 1}";
             default ->
@@ -114,14 +120,15 @@ class SecretsTest {
     for (int i = 0; i < sources.size(); i++) {
       Files.writeString(
           folder.resolve(i + ".yaml"),
-          "target_table: t\nretry_attempts: 1\nexplain_mode: true\nsource: "
+          "target_table: t\nretry_attempts: 1\nexplain_mode: true\nopenlineage_enabled: true\nsource: "
               + sources.get(i).replace("@", PLANTED));
       commands
           .append(Json.write(List.of("run", i + ".yaml", "--verbose", "--format", "json")))
           .append('\n');
     }
     // Parquet is compressed, so its values are searched through queries.
-    for (String table : List.of("runs", "errors", "state", "explain", "quality", "lineage")) {
+    for (String table :
+        List.of("runs", "errors", "state", "explain", "quality", "streams", "lineage")) {
       commands
           .append(
               Json.write(
@@ -147,7 +154,8 @@ class SecretsTest {
 
     List<String> answers = Files.readAllLines(folder.resolve("out"));
     assertThat(answers.subList(0, sources.size()))
-        .filteredOn(answer -> !answer.matches("\\{\"exit\":1.*run_id.*REDACTED.*")).isEmpty();
+        .filteredOn(answer -> !answer.matches("\\{\"exit\":1.*run_id.*REDACTED.*"))
+        .isEmpty();
     assertThat(answers.get(sources.size() + 1)).contains("stack_trace");
     assertThat(folder.resolve("log")).content().contains("INFO");
     try (Stream<Path> files = Files.walk(folder)) {

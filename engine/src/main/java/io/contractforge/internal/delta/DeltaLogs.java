@@ -1,12 +1,12 @@
 package io.contractforge.internal.delta;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -17,7 +17,6 @@ import org.apache.spark.sql.delta.actions.CommitInfo;
 import org.apache.spark.sql.delta.actions.SetTransaction;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteringColumnInfo;
-import scala.Option;
 import scala.Tuple2;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -33,17 +32,29 @@ public final class DeltaLogs {
 
   private DeltaLogs() {}
 
-  /** A table exists when it has a commit, not when it has a folder. */
   public static boolean exists(SparkSession spark, Path path) {
-    return snapshot(spark, path).isPresent();
+    return TableAddress.at(path).open(spark).isPresent();
   }
 
-  public static Optional<TableVersion> latest(SparkSession spark, Path path) {
-    return snapshot(spark, path)
+  /** The version that a transaction id has reached in a table; 0 before its first. */
+  public static long numberOf(SparkSession spark, TableAddress address, String id) {
+    return address.open(spark).map(table -> numberOf(table.snapshot(), id)).orElse(0L);
+  }
+
+  /** The oldest version from this one on that the log still holds. */
+  public static OptionalLong firstFrom(SparkSession spark, TableAddress address, long version) {
+    Iterator<Tuple2<Object, Seq<Action>>> changes = changes(spark, address, version);
+    return changes.hasNext() ? OptionalLong.of((Long) changes.next()._1()) : OptionalLong.empty();
+  }
+
+  public static Optional<TableVersion> latest(SparkSession spark, TableAddress address) {
+    return address
+        .open(spark)
+        .map(TableAddress.Opened::snapshot)
         .map(
             snapshot ->
                 new TableVersion(
-                    path,
+                    address,
                     snapshot.metadata().id(),
                     snapshot.version(),
                     snapshot.schema(),
@@ -56,22 +67,17 @@ public final class DeltaLogs {
                             .toList()
                         : List.of(),
                     Map.copyOf(CollectionConverters.asJava(snapshot.getProperties())),
-                    fenceOf(snapshot)));
+                    numberOf(snapshot, FENCE_ID)));
   }
 
   /** The fenced commits from a version on, as far back as the log still reaches. */
-  public static List<Commit> commitsFrom(SparkSession spark, Path path, long version) {
+  public static List<Commit> commitsFrom(SparkSession spark, TableAddress address, long version) {
     List<Commit> commits = new ArrayList<>();
-    if (!exists(spark, path)) {
-      return commits;
-    }
-    Iterator<Tuple2<Object, Seq<Action>>> changes =
-        CollectionConverters.asJava(
-            DeltaLog.forTable(spark, path).getChanges(version, Option.empty(), false));
-    changes.forEachRemaining(
-        change ->
-            fenced((Long) change._1(), CollectionConverters.asJava(change._2()))
-                .ifPresent(commits::add));
+    changes(spark, address, version)
+        .forEachRemaining(
+            change ->
+                fenced((Long) change._1(), CollectionConverters.asJava(change._2()))
+                    .ifPresent(commits::add));
     return commits;
   }
 
@@ -81,7 +87,7 @@ public final class DeltaLogs {
   }
 
   private static Optional<Commit> fenced(long version, List<Action> actions) {
-    Optional<Long> fence = fenceIn(actions);
+    Optional<Long> fence = numberIn(actions, FENCE_ID);
     return actions.stream()
         .filter(CommitInfo.class::isInstance)
         .map(CommitInfo.class::cast)
@@ -100,12 +106,12 @@ public final class DeltaLogs {
   }
 
   /** The checksum file usually knows, which saves the Spark job that rebuilds the table's state. */
-  static long fenceOf(Snapshot snapshot) {
+  static long numberOf(Snapshot snapshot, String id) {
     Seq<SetTransaction> transactions =
         OptionConverters.toJava(snapshot.checksumOpt())
             .flatMap(checksum -> OptionConverters.toJava(checksum.setTransactions()))
             .orElseGet(snapshot::setTransactions);
-    return fenceIn(CollectionConverters.asJava(transactions)).orElse(0L);
+    return numberIn(CollectionConverters.asJava(transactions), id).orElse(0L);
   }
 
   private static String unquoted(String column) {
@@ -114,24 +120,22 @@ public final class DeltaLogs {
         : column;
   }
 
-  private static Optional<Long> fenceIn(List<? extends Action> actions) {
+  private static Optional<Long> numberIn(List<? extends Action> actions, String id) {
     return actions.stream()
         .filter(SetTransaction.class::isInstance)
         .map(SetTransaction.class::cast)
-        .filter(transaction -> transaction.appId().equals(FENCE_ID))
+        .filter(transaction -> transaction.appId().equals(id))
         .map(SetTransaction::version)
         .findFirst();
   }
 
-  private static Optional<Snapshot> snapshot(SparkSession spark, Path path) {
-    try {
-      if (!path.getFileSystem(Sessions.hadoop(spark)).exists(new Path(path, "_delta_log"))) {
-        return Optional.empty();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return Optional.of(DeltaLog.forTableWithSnapshot(spark, path)._2())
-        .filter(snapshot -> snapshot.version() >= 0);
+  private static Iterator<Tuple2<Object, Seq<Action>>> changes(
+      SparkSession spark, TableAddress address, long version) {
+    return address
+        .open(spark)
+        .map(
+            table ->
+                CollectionConverters.asJava(table.log().getChanges(version, table.entry(), false)))
+        .orElse(Collections.emptyIterator());
   }
 }

@@ -7,10 +7,12 @@ import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.defaults.internal.data.vector.DefaultGenericVector;
+import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
 import io.delta.kernel.types.DoubleType;
+import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
@@ -64,7 +66,9 @@ final class KernelRows {
                   int index = columns.indexOf(field.getName());
                   Object[] values =
                       rows.stream()
-                          .map(row -> index < 0 ? null : toKernel(row.get(index)))
+                          .map(
+                              row ->
+                                  index < 0 ? null : toKernel(row.get(index), field.getDataType()))
                           .toArray();
                   return DefaultGenericVector.fromArray(field.getDataType(), values);
                 })
@@ -76,7 +80,20 @@ final class KernelRows {
     return RowFactory.create(columns.fields().stream().map(field -> value(row, field)).toArray());
   }
 
-  private static @Nullable Object toKernel(@Nullable Object value) {
+  /** A partition's value, which is text or a date. */
+  static Literal literal(@Nullable Object value, DataType type) {
+    return value == null
+        ? Literal.ofNull(type)
+        : value instanceof LocalDate date
+            ? Literal.ofDate(Math.toIntExact(date.toEpochDay()))
+            : Literal.ofString(value.toString());
+  }
+
+  private static @Nullable Object toKernel(@Nullable Object value, DataType stored) {
+    // An adopted table may have narrower numbers than a new one.
+    if (value instanceof Long number && stored instanceof IntegerType) {
+      return Math.toIntExact(number);
+    }
     if (value instanceof Instant instant) {
       return ChronoUnit.MICROS.between(Instant.EPOCH, instant);
     }
@@ -96,7 +113,9 @@ final class KernelRows {
     } else if (type instanceof DateType) {
       return LocalDate.ofEpochDay(row.getInt(index));
     } else if (type instanceof LongType) {
-      return row.getLong(index);
+      return row.getSchema().at(index).getDataType() instanceof IntegerType
+          ? row.getInt(index)
+          : row.getLong(index);
     } else if (type instanceof DoubleType) {
       return row.getDouble(index);
     } else if (type instanceof BooleanType) {

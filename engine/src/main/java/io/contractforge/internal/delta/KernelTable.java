@@ -1,38 +1,32 @@
 package io.contractforge.internal.delta;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
-import io.contractforge.internal.support.RunFailure;
-import io.contractforge.internal.support.Wording;
 import io.delta.kernel.DataWriteContext;
 import io.delta.kernel.Operation;
-import io.delta.kernel.Scan;
-import io.delta.kernel.ScanBuilder;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionCommitResult;
-import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.commit.CommitFailedException;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
-import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.exceptions.ConcurrentWriteException;
 import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
 import io.delta.kernel.exceptions.TableAlreadyExistsException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
-import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.hook.PostCommitHook;
-import io.delta.kernel.internal.InternalScanFileUtils;
-import io.delta.kernel.internal.actions.AddFile;
-import io.delta.kernel.internal.actions.SingleAction;
-import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.transaction.CreateTableTransactionBuilder;
 import io.delta.kernel.transaction.DataLayoutSpec;
+import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterable;
 import io.delta.kernel.utils.CloseableIterator;
@@ -44,9 +38,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -62,22 +61,42 @@ public final class KernelTable {
   private final String path;
   private final StructType columns;
   private final @Nullable String partitionColumn;
+  private final Runnable widen;
+  private final LongConsumer committed;
 
-  /** Rows go in and come out in the order of {@code columns}. The partition column is text. */
+  /**
+   * Rows go in and come out in the order of {@code columns}.
+   *
+   * @param partitionColumn of a new table; it is text
+   * @param widen adds the columns that an older table lacks
+   * @param committed is told each version that is written
+   */
   public KernelTable(
       Configuration hadoop,
-      io.delta.storage.LogStore localStore,
+      Optional<io.delta.storage.LogStore> store,
       Path path,
       org.apache.spark.sql.types.StructType columns,
-      @Nullable String partitionColumn) {
-    this.engine = DefaultEngine.create(new KernelFiles(hadoop, localStore));
+      @Nullable String partitionColumn,
+      Runnable widen,
+      LongConsumer committed) {
+    this.engine =
+        store
+            .map(own -> DefaultEngine.create(new KernelFiles(hadoop, own)))
+            .orElseGet(() -> DefaultEngine.create(hadoop));
+    this.widen = widen;
+    this.committed = committed;
     this.path = path.toString();
     this.columns = KernelRows.schema(columns);
     this.partitionColumn = partitionColumn;
   }
 
-  /** Creates the table, unless it exists or another writer creates it at the same moment. */
-  public void create() {
+  /** Creates the table, or gives one that exists the columns that it lacks. */
+  public void ensure() {
+    writable();
+  }
+
+  /** Another writer may create it at the same moment. */
+  private void create() {
     try {
       CreateTableTransactionBuilder builder =
           TableManager.buildCreateTableTransaction(path, columns, WRITER);
@@ -95,15 +114,24 @@ public final class KernelTable {
   }
 
   public void append(List<org.apache.spark.sql.Row> rows) {
-    Transaction transaction =
-        writable().buildUpdateTableTransaction(WRITER, Operation.WRITE).build(engine);
-    commit(transaction, write(transaction, rows));
+    retrying(
+        snapshot -> {
+          Transaction transaction =
+              snapshot.buildUpdateTableTransaction(WRITER, Operation.WRITE).build(engine);
+          commit(transaction, write(transaction, rows));
+        });
+  }
+
+  /** Appends rows, unless some have been appended under this id. */
+  public void appendOnce(List<org.apache.spark.sql.Row> rows, String id) {
+    once(id, 1, transaction -> write(transaction, rows));
   }
 
   /** The rows whose text columns have these values. A table that does not exist has none. */
   public List<org.apache.spark.sql.Row> read(Map<String, String> where) {
     return latest().stream()
-        .flatMap(snapshot -> scan(snapshot, where, file -> {}).stream())
+        .flatMap(snapshot -> new KernelScan(engine, columns).files(snapshot, where).stream())
+        .flatMap(file -> file.rows().stream())
         .filter(
             row ->
                 where.entrySet().stream()
@@ -117,34 +145,34 @@ public final class KernelTable {
    */
   public void replace(
       String column, String value, UnaryOperator<List<org.apache.spark.sql.Row>> change) {
-    for (int attempt = 1; ; attempt++) {
-      Snapshot snapshot = writable();
-      List<Row> actions = new ArrayList<>();
-      List<org.apache.spark.sql.Row> rows =
-          scan(snapshot, Map.of(column, value), file -> actions.add(removal(file)));
-      try {
-        // Kernel does not notice that a rival removed the same files; it does notice this id.
-        Transaction transaction =
-            snapshot
-                .buildUpdateTableTransaction(WRITER, Operation.WRITE)
-                .withTransactionId(value, snapshot.getVersion() + 1)
-                .build(engine);
-        List<org.apache.spark.sql.Row> changed =
-            change.apply(rows.stream().filter(row -> holds(row, column, value)).toList());
-        actions.addAll(
-            write(
-                transaction,
-                Stream.concat(
-                        changed.stream(), rows.stream().filter(row -> !holds(row, column, value)))
-                    .toList()));
-        commit(transaction, actions);
-        return;
-      } catch (ConcurrentWriteException e) {
-        if (attempt == MOST_TRIES) {
-          throw e;
-        }
-      }
-    }
+    retrying(
+        snapshot -> {
+          List<KernelScan.DataFile> files =
+              new KernelScan(engine, columns)
+                  .files(snapshot, Map.of(column, value)).stream()
+                      .filter(
+                          file -> file.rows().stream().anyMatch(row -> holds(row, column, value)))
+                      .toList();
+          Map<Boolean, List<org.apache.spark.sql.Row>> rows =
+              files.stream()
+                  .flatMap(file -> file.rows().stream())
+                  .collect(Collectors.partitioningBy(row -> holds(row, column, value)));
+          // Kernel does not notice that a rival removed the same files. Where files hold one value
+          // each, it
+          // is enough that it notices this id; elsewhere any other commit must be a conflict.
+          UpdateTableTransactionBuilder builder =
+              snapshot.buildUpdateTableTransaction(WRITER, Operation.WRITE);
+          Transaction transaction =
+              (snapshot.getPartitionColumnNames().equals(List.of(column))
+                      ? builder.withTransactionId(value, snapshot.getVersion() + 1)
+                      : builder.withMaxRetries(0))
+                  .build(engine);
+          List<Row> actions =
+              new ArrayList<>(files.stream().map(KernelScan.DataFile::removal).toList());
+          actions.addAll(write(transaction, change.apply(requireNonNull(rows.get(true)))));
+          actions.addAll(write(transaction, requireNonNull(rows.get(false))));
+          commit(transaction, actions);
+        });
   }
 
   /**
@@ -152,41 +180,60 @@ public final class KernelTable {
    * number}.
    */
   public void addOnce(List<FileStatus> files, String id, long number) {
+    once(
+        id,
+        number,
+        transaction -> {
+          Row state = transaction.getTransactionState(engine);
+          Iterator<DataFileStatus> staged =
+              files.stream()
+                  .map(
+                      file ->
+                          new DataFileStatus(
+                              file.getPath().toString(),
+                              file.getLen(),
+                              file.getModificationTime(),
+                              Optional.empty()))
+                  .iterator();
+          return Transaction.generateAppendActions(
+                  engine,
+                  state,
+                  Utils.toCloseableIterator(staged),
+                  Transaction.getWriteContext(engine, state, Map.of()))
+              .toInMemoryList();
+        });
+  }
+
+  private void once(String id, long number, Function<Transaction, List<Row>> actions) {
+    retrying(
+        snapshot -> {
+          if (snapshot.getLatestTransactionVersion(engine, id).orElse(-1L) < number) {
+            Transaction transaction =
+                snapshot
+                    .buildUpdateTableTransaction(WRITER, Operation.WRITE)
+                    .withTransactionId(id, number)
+                    .build(engine);
+            commit(transaction, actions.apply(transaction));
+          }
+        });
+  }
+
+  /** Writes on the latest version, and again on a later one while rivals get in between. */
+  private void retrying(Consumer<Snapshot> write) {
     for (int attempt = 1; ; attempt++) {
-      Snapshot snapshot = writable();
-      if (snapshot.getLatestTransactionVersion(engine, id).orElse(-1L) >= number) {
-        return;
-      }
       try {
-        Transaction transaction =
-            snapshot
-                .buildUpdateTableTransaction(WRITER, Operation.WRITE)
-                .withTransactionId(id, number)
-                .build(engine);
-        Row state = transaction.getTransactionState(engine);
-        Iterator<DataFileStatus> staged =
-            files.stream()
-                .map(
-                    file ->
-                        new DataFileStatus(
-                            file.getPath().toString(),
-                            file.getLen(),
-                            file.getModificationTime(),
-                            Optional.empty()))
-                .iterator();
-        commit(
-            transaction,
-            Transaction.generateAppendActions(
-                    engine,
-                    state,
-                    Utils.toCloseableIterator(staged),
-                    Transaction.getWriteContext(engine, state, Map.of()))
-                .toInMemoryList());
+        write.accept(writable());
         return;
-      } catch (ConcurrentWriteException e) {
-        if (attempt == MOST_TRIES) {
+      } catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
+        // Kernel also reaches its limit on storage that keeps failing.
+        boolean rival =
+            e instanceof ConcurrentWriteException
+                || (e.getCause() instanceof CommitFailedException failed && failed.isConflict());
+        if (!rival || attempt == MOST_TRIES) {
           throw e;
         }
+        LockSupport.parkNanos(
+            ThreadLocalRandom.current().nextLong(Math.min(attempt, 20) * 10_000_000L));
       }
     }
   }
@@ -207,36 +254,45 @@ public final class KernelTable {
                   create();
                   return latest().orElseThrow();
                 });
-    List<String> missing =
-        columns.fieldNames().stream()
-            .filter(name -> snapshot.getSchema().indexOf(name) < 0)
-            .toList();
-    if (!missing.isEmpty()) {
-      throw new RunFailure(
-          RunFailure.Kind.STATE,
-          "The control table at %s lacks %s. Add them with ALTER TABLE, or choose another 'ctrl_schema'."
-              .formatted(path, Wording.quoted(missing)));
+    if (snapshot.getSchema().fieldNames().containsAll(columns.fieldNames())) {
+      return snapshot;
     }
-    return snapshot;
+    widen.run();
+    return latest().orElseThrow();
   }
 
   private List<Row> write(Transaction transaction, List<org.apache.spark.sql.Row> rows) {
     Row state = transaction.getTransactionState(engine);
-    Map<List<String>, List<org.apache.spark.sql.Row>> partitions =
+    List<String> partitioning = transaction.getPartitionColumns(engine);
+    Map<List<Optional<Object>>, List<org.apache.spark.sql.Row>> partitions =
         rows.stream()
             .collect(
                 groupingBy(
                     row ->
-                        partitionColumn == null
-                            ? List.<String>of()
-                            : List.of(row.getString(columns.indexOf(partitionColumn)))));
+                        partitioning.stream()
+                            .map(
+                                name ->
+                                    Optional.ofNullable(
+                                        columns.indexOf(name) < 0
+                                            ? null
+                                            : row.get(columns.indexOf(name))))
+                            .toList()));
     List<Row> actions = new ArrayList<>();
     partitions.forEach(
-        (value, own) -> {
+        (values, own) -> {
           Map<String, Literal> partition =
-              partitionColumn == null
-                  ? Map.of()
-                  : Map.of(partitionColumn, Literal.ofString(value.get(0)));
+              IntStream.range(0, values.size())
+                  .boxed()
+                  .collect(
+                      toMap(
+                          partitioning::get,
+                          i ->
+                              KernelRows.literal(
+                                  values.get(i).orElse(null),
+                                  transaction
+                                      .getSchema(engine)
+                                      .get(partitioning.get(i))
+                                      .getDataType())));
           FilteredColumnarBatch batch =
               new FilteredColumnarBatch(
                   KernelRows.batch(own, columns, transaction.getSchema(engine)), Optional.empty());
@@ -265,7 +321,7 @@ public final class KernelTable {
    * Statistics copy a value into the log, so only short columns that queries filter on get them.
    */
   private static boolean isWorthStatistics(Column column) {
-    return column.getNames()[0].matches("run_id|target_table|key_hash|.*_date");
+    return column.getNames()[0].matches("(stream_)?run_id|target_table|key_hash|.*_date");
   }
 
   private void commit(Transaction transaction, List<Row> actions) {
@@ -283,58 +339,10 @@ public final class KernelTable {
             .warn("No checkpoint of {}; a later commit writes one", path, e);
       }
     }
-  }
-
-  /** Every row of the files that may hold these values. */
-  private List<org.apache.spark.sql.Row> scan(
-      Snapshot snapshot, Map<String, String> where, Consumer<Row> eachFile) {
-    ScanBuilder builder = snapshot.getScanBuilder();
-    Scan scan =
-        where.entrySet().stream()
-            .map(
-                term ->
-                    new Predicate(
-                        "=", new Column(term.getKey()), Literal.ofString(term.getValue())))
-            .reduce((a, b) -> new Predicate("AND", a, b))
-            .map(builder::withFilter)
-            .orElse(builder)
-            .build();
-    Row state = scan.getScanState(engine);
-    List<org.apache.spark.sql.Row> rows = new ArrayList<>();
-    for (FilteredColumnarBatch files : scan.getScanFiles(engine).toInMemoryList()) {
-      for (Row file : files.getRows().toInMemoryList()) {
-        eachFile.accept(file);
-        readFile(state, file, rows);
-      }
-    }
-    return rows;
+    committed.accept(result.getVersion());
   }
 
   private boolean holds(org.apache.spark.sql.Row row, String column, String value) {
     return value.equals(row.get(columns.indexOf(column)));
-  }
-
-  private void readFile(Row state, Row file, List<org.apache.spark.sql.Row> rows) {
-    try {
-      CloseableIterator<ColumnarBatch> physical =
-          engine
-              .getParquetHandler()
-              .readParquetFiles(
-                  Utils.singletonCloseableIterator(InternalScanFileUtils.getAddFileStatus(file)),
-                  ScanStateRow.getPhysicalDataReadSchema(state),
-                  Optional.empty())
-              .map(FileReadResult::getData);
-      for (FilteredColumnarBatch batch :
-          Scan.transformPhysicalData(engine, state, file, physical).toInMemoryList()) {
-        batch.getRows().toInMemoryList().forEach(row -> rows.add(KernelRows.toSpark(row, columns)));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static Row removal(Row file) {
-    AddFile added = new AddFile(file.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
-    return SingleAction.createRemoveFileSingleAction(added.toRemoveFileRow(true, Optional.empty()));
   }
 }

@@ -1,14 +1,19 @@
 package io.contractforge.internal.delta;
 
 import io.contractforge.internal.support.RunFailure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
+import org.apache.spark.sql.execution.streaming.checkpointing.CheckpointFileManager;
 import scala.Option;
 
 /** What ContractForge needs of a Spark session beyond its public API. */
@@ -23,6 +28,20 @@ public final class Sessions {
   /** Hadoop's settings, with those of the session over them. */
   public static Configuration hadoop(SparkSession spark) {
     return classic(spark).sessionState().newHadoopConf();
+  }
+
+  /** Writes a small file whole or not at all, as Spark writes those of a checkpoint. */
+  public static void replaceFile(SparkSession spark, Path file, String text) {
+    CheckpointFileManager files = CheckpointFileManager.create(file.getParent(), hadoop(spark));
+    files.mkdirs(file.getParent());
+    CheckpointFileManager.CancellableFSDataOutputStream out = files.createAtomic(file, true);
+    try {
+      out.write(text.getBytes(StandardCharsets.UTF_8));
+      out.close();
+    } catch (IOException e) {
+      out.cancel();
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The same rows, evaluated under another session's settings. */
@@ -60,7 +79,7 @@ public final class Sessions {
         "This Spark session is not set up for Delta Lake. Build it with the settings in ContractForge.sparkSettings().");
   }
 
-  private static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {
+  static org.apache.spark.sql.classic.SparkSession classic(SparkSession spark) {
     if (spark instanceof org.apache.spark.sql.classic.SparkSession classic) {
       return classic;
     }

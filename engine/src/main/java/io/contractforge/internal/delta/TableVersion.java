@@ -2,7 +2,6 @@ package io.contractforge.internal.delta;
 
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -15,7 +14,7 @@ import org.apache.spark.sql.types.StructType;
  * @param fence the number of ContractForge's last commit to it; 0 before the first
  */
 public record TableVersion(
-    Path path,
+    TableAddress address,
     String id,
     long version,
     StructType schema,
@@ -26,6 +25,6 @@ public record TableVersion(
 
   /** The rows of this version, whatever is committed later. */
   public Dataset<Row> rows(SparkSession spark) {
-    return spark.read().format("delta").option("versionAsOf", version).load(path.toString());
+    return address.read(spark.read().option("versionAsOf", version));
   }
 }

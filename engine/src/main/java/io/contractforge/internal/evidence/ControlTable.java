@@ -1,7 +1,10 @@
 package io.contractforge.internal.evidence;
 
 import io.contractforge.internal.support.Columns;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -107,6 +110,30 @@ public enum ControlTable {
 
   public EvidenceRow row() {
     return new EvidenceRow(this, new Object[schema.size()]);
+  }
+
+  /** The row that {@link EvidenceRow#toText} described. */
+  public EvidenceRow row(Map<String, String> text) {
+    return new EvidenceRow(
+        this,
+        Stream.of(schema.fields())
+            .map(
+                field ->
+                    text.containsKey(field.name())
+                        ? parse(text.get(field.name()), field.dataType())
+                        : null)
+            .toArray());
+  }
+
+  private static Object parse(String text, DataType type) {
+    return switch (type.typeName()) {
+      case "timestamp" -> Instant.parse(text);
+      case "date" -> LocalDate.parse(text);
+      case "long" -> Long.valueOf(text);
+      case "double" -> Double.valueOf(text);
+      case "boolean" -> Boolean.valueOf(text);
+      default -> text;
+    };
   }
 
   private static DataType typeOf(String name) {

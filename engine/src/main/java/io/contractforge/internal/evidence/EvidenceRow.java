@@ -1,12 +1,18 @@
 package io.contractforge.internal.evidence;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.contractforge.internal.support.Json;
 import io.contractforge.internal.support.Version;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -28,6 +34,26 @@ public final class EvidenceRow {
 
   static EvidenceRow of(ControlTable table, Row row) {
     return new EvidenceRow(table, IntStream.range(0, row.size()).mapToObj(row::get).toArray());
+  }
+
+  static Map<ControlTable, List<Row>> byTable(List<EvidenceRow> rows) {
+    return rows.stream()
+        .collect(
+            groupingBy(
+                EvidenceRow::table,
+                LinkedHashMap::new,
+                Collectors.mapping(EvidenceRow::toRow, Collectors.toList())));
+  }
+
+  /** The values that are not null, in a form that {@link ControlTable#row(Map)} reads back. */
+  public Map<String, String> toText() {
+    Map<String, String> text = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] != null) {
+        text.put(table.schema().fields()[i].name(), String.valueOf(values[i]));
+      }
+    }
+    return text;
   }
 
   public ControlTable table() {

@@ -1,5 +1,8 @@
 package io.contractforge.internal.evidence;
 
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.support.Version;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,39 +13,94 @@ import org.apache.spark.sql.types.StructType;
 
 /** The control tables of one schema. Safe to use from several threads and processes at once. */
 public interface EvidenceStore {
-  /**
-   * Refuses tables that a newer release has written, and says whether they exist. Writes nothing.
-   */
-  boolean check();
+  String COMPONENT = "contractforge";
 
-  /** Creates the tables that do not exist. */
+  /**
+   * What a run left when it began, and when it last showed life. A kill may have cut {@code json}
+   * short.
+   */
+  record Marker(String runId, String json, Instant lastBeat) {}
+
+  /**
+   * Refuses tables that a newer release has written, and says whether they are up to date. Writes
+   * nothing.
+   */
+  default boolean check() {
+    long version =
+        read(ControlTable.METADATA, Map.of("component", COMPONENT)).stream()
+            .mapToLong(row -> row.number("ctrl_schema_version").orElse(0L))
+            .max()
+            .orElse(0);
+    if (version > Version.CONTROL_SCHEMA) {
+      throw new RunFailure(
+          RunFailure.Kind.STATE,
+          "The control tables in %s are of version %d, and this release knows %d. Upgrade ContractForge."
+              .formatted(this, version, Version.CONTROL_SCHEMA));
+    }
+    return version == Version.CONTROL_SCHEMA;
+  }
+
+  /** Creates the tables that do not exist, and adds the columns that others lack. */
   void create();
+
+  /** The last step of {@link #create}. */
+  default void recordVersion() {
+    replace(
+        ControlTable.METADATA,
+        "component",
+        COMPONENT,
+        rows ->
+            List.of(
+                ControlTable.METADATA
+                    .row()
+                    .text("component", COMPONENT)
+                    .time("updated_at_utc", Instant.now())
+                    .versions()));
+  }
 
   /** Adds rows, in one commit for each table, in the order in which the tables first appear. */
   void append(List<EvidenceRow> rows);
 
+  /** Adds a row, unless one has been added under this id. */
+  void appendOnce(EvidenceRow row, String id);
+
   /** The rows whose text columns have these values. */
   List<EvidenceRow> read(ControlTable table, Map<String, String> where);
 
-  /** Replaces a target's state in one commit. {@code change} may be applied more than once. */
-  void replaceState(String target, UnaryOperator<List<EvidenceRow>> change);
+  /**
+   * Replaces the rows with a value, in one commit that no rival gets between. {@code change} may be
+   * applied more than once.
+   */
+  void replace(
+      ControlTable table, String column, String value, UnaryOperator<List<EvidenceRow>> change);
 
-  /** Writes quarantine rows where no query sees them yet, and returns their name. */
-  String stageQuarantine(Dataset<Row> rows);
+  /** Writes a run's quarantine rows where no query sees them yet, and returns their name. */
+  String stageQuarantine(Dataset<Row> rows, String runId);
 
   /**
    * Makes staged rows part of the quarantine, unless {@code sequence} has reached {@code number}.
    *
-   * @return false if the staged files are gone
+   * @return false if the staged rows are gone
    */
   boolean publishQuarantine(String staged, String sequence, long number);
 
   /** Stores rows that a later run reads back, and returns their name. */
-  String keep(Dataset<Row> rows);
+  String keep(Dataset<Row> rows, String runId);
 
   /** The rows stored under a name, unless they are gone. */
   Optional<Dataset<Row>> kept(String name, StructType columns);
 
   /** Deletes staged or kept rows that nothing refers to. */
   void discard(String name);
+
+  /** Deletes what a run staged and kept for a commit that it never made. */
+  void discardAllOf(String runId);
+
+  void mark(String target, String runId, String json);
+
+  void beat(String target, String runId);
+
+  List<Marker> markers(String target);
+
+  void unmark(String target, String runId);
 }

@@ -1,26 +1,25 @@
 package io.contractforge.internal.evidence;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.contractforge.internal.delta.KernelTable;
 import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableAddress;
+import io.contractforge.internal.delta.Upkeep;
 import io.contractforge.internal.support.Columns;
 import io.contractforge.internal.support.RunFailure;
-import io.contractforge.internal.support.Version;
-import io.contractforge.internal.warehouse.AtomicLocalLogStore;
+import io.contractforge.internal.warehouse.LogStores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.UUID;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -32,7 +31,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Control tables that are reached by path. Only staged and kept rows take a Spark job. */
 public final class KernelEvidenceStore implements EvidenceStore {
-  private static final String COMPONENT = "contractforge";
+  private static final String RUNNING = ".running/";
   private static final String KEPT = ".seen/";
   private static final String STAGED = ControlTable.QUARANTINE.tableName() + "/held-";
   private static final Pattern NAME =
@@ -49,45 +48,19 @@ public final class KernelEvidenceStore implements EvidenceStore {
   }
 
   @Override
-  public boolean check() {
-    OptionalLong version =
-        read(ControlTable.METADATA, Map.of("component", COMPONENT)).stream()
-            .mapToLong(row -> row.number("ctrl_schema_version").orElse(0L))
-            .max();
-    if (version.orElse(0) > Version.CONTROL_SCHEMA) {
-      throw new RunFailure(
-          RunFailure.Kind.STATE,
-          "The control tables in %s are of version %d, and this release knows %d. Upgrade ContractForge."
-              .formatted(schema, version.getAsLong(), Version.CONTROL_SCHEMA));
-    }
-    return version.isPresent();
-  }
-
-  @Override
   public void create() {
-    Stream.of(ControlTable.values()).forEach(table -> open(table).create());
-    EvidenceRow row =
-        ControlTable.METADATA
-            .row()
-            .text("component", COMPONENT)
-            .time("updated_at_utc", Instant.now())
-            .versions();
-    open(ControlTable.METADATA)
-        .replace(
-            "component",
-            COMPONENT,
-            rows -> Stream.concat(rows.stream(), Stream.of(row.toRow())).limit(1).toList());
+    Stream.of(ControlTable.values()).forEach(table -> open(table).ensure());
+    recordVersion();
   }
 
   @Override
   public void append(List<EvidenceRow> rows) {
-    rows.stream()
-        .collect(
-            groupingBy(
-                EvidenceRow::table,
-                LinkedHashMap::new,
-                Collectors.mapping(EvidenceRow::toRow, Collectors.toList())))
-        .forEach((table, own) -> open(table).append(own));
+    EvidenceRow.byTable(rows).forEach((table, own) -> open(table).append(own));
+  }
+
+  @Override
+  public void appendOnce(EvidenceRow row, String id) {
+    open(row.table()).appendOnce(List.of(row.toRow()), id);
   }
 
   @Override
@@ -96,24 +69,23 @@ public final class KernelEvidenceStore implements EvidenceStore {
   }
 
   @Override
-  public void replaceState(String target, UnaryOperator<List<EvidenceRow>> change) {
-    open(ControlTable.STATE)
+  public void replace(
+      ControlTable table, String column, String value, UnaryOperator<List<EvidenceRow>> change) {
+    open(table)
         .replace(
-            ControlTable.TARGET,
-            target,
+            column,
+            value,
             rows ->
-                change
-                    .apply(
-                        rows.stream().map(row -> EvidenceRow.of(ControlTable.STATE, row)).toList())
-                    .stream()
+                change.apply(rows.stream().map(row -> EvidenceRow.of(table, row)).toList()).stream()
                     .map(EvidenceRow::toRow)
                     .toList());
   }
 
   @Override
-  public String stageQuarantine(Dataset<Row> rows) {
+  public String stageQuarantine(Dataset<Row> rows, String runId) {
     return write(
-        rows.select(Columns.named(List.of(ControlTable.QUARANTINE.schema().fieldNames()))), STAGED);
+        rows.select(Columns.named(List.of(ControlTable.QUARANTINE.schema().fieldNames()))),
+        STAGED + runId);
   }
 
   @Override
@@ -126,8 +98,8 @@ public final class KernelEvidenceStore implements EvidenceStore {
   }
 
   @Override
-  public String keep(Dataset<Row> rows) {
-    return write(rows, KEPT);
+  public String keep(Dataset<Row> rows, String runId) {
+    return write(rows, KEPT + runId);
   }
 
   @Override
@@ -144,27 +116,100 @@ public final class KernelEvidenceStore implements EvidenceStore {
 
   @Override
   public void discard(String name) {
-    try {
-      schema.getFileSystem(hadoop).delete(folder(name), true);
+    delete(folder(name));
+  }
+
+  @Override
+  public void discardAllOf(String runId) {
+    Stream.of(STAGED, KEPT).forEach(prefix -> discard(prefix + runId));
+  }
+
+  @Override
+  public void mark(String target, String runId, String json) {
+    put(marker(target, runId + ".json"), json);
+  }
+
+  /** In a file of its own, so that a kill during a heartbeat leaves the marker whole. */
+  @Override
+  public void beat(String target, String runId) {
+    put(marker(target, runId + ".beat"), "");
+  }
+
+  @Override
+  public List<Marker> markers(String target) {
+    Map<String, Instant> beats = new TreeMap<>();
+    for (FileStatus file : list(new Path(schema, RUNNING + target))) {
+      beats.merge(
+          file.getPath().getName().replaceFirst("\\..*", ""),
+          Instant.ofEpochMilli(file.getModificationTime()),
+          (a, b) -> a.isAfter(b) ? a : b);
+    }
+    return beats.entrySet().stream()
+        .filter(run -> run.getKey().matches("[0-9a-f-]{36}"))
+        .map(
+            run ->
+                new Marker(
+                    run.getKey(), text(marker(target, run.getKey() + ".json")), run.getValue()))
+        .toList();
+  }
+
+  @Override
+  public void unmark(String target, String runId) {
+    Stream.of(".beat", ".json").forEach(suffix -> delete(marker(target, runId + suffix)));
+  }
+
+  @Override
+  public String toString() {
+    return schema.toString();
+  }
+
+  private Path marker(String target, String name) {
+    return new Path(schema, RUNNING + target + "/" + name);
+  }
+
+  private void put(Path file, String text) {
+    try (OutputStream out = file.getFileSystem(hadoop).create(file, true)) {
+      out.write(text.getBytes(StandardCharsets.UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private String write(Dataset<Row> rows, String prefix) {
-    String name = prefix + UUID.randomUUID();
+  /** A file that is gone, or that is being written, has no text. */
+  private String text(Path file) {
+    try (InputStream in = file.getFileSystem(hadoop).open(file)) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  private void delete(Path path) {
+    try {
+      path.getFileSystem(hadoop).delete(path, true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** An earlier attempt of the run may have left rows under the name. */
+  private String write(Dataset<Row> rows, String name) {
     rows.write()
+        .mode("overwrite")
         .option("mapreduce.fileoutputcommitter.marksuccessfuljobs", false)
         .parquet(folder(name).toString());
     return name;
   }
 
   private List<FileStatus> parquetFiles(String name) {
+    return list(folder(name)).stream()
+        .filter(file -> file.getPath().getName().endsWith(".parquet"))
+        .toList();
+  }
+
+  private List<FileStatus> list(Path folder) {
     try {
-      return List.of(
-          schema
-              .getFileSystem(hadoop)
-              .listStatus(folder(name), file -> file.getName().endsWith(".parquet")));
+      return List.of(folder.getFileSystem(hadoop).listStatus(folder));
     } catch (FileNotFoundException e) {
       return List.of();
     } catch (IOException e) {
@@ -184,11 +229,19 @@ public final class KernelEvidenceStore implements EvidenceStore {
   }
 
   private KernelTable open(ControlTable table) {
+    Path path = new Path(schema, table.tableName());
+    Upkeep upkeep = new Upkeep(spark, TableAddress.at(path));
     return new KernelTable(
         hadoop,
-        new AtomicLocalLogStore(hadoop),
-        new Path(schema, table.tableName()),
+        LogStores.of(spark, path, hadoop),
+        path,
         table.schema(),
-        table.partitionColumn());
+        table.partitionColumn(),
+        () -> upkeep.widen(table.schema()),
+        version ->
+            upkeep.after(
+                version,
+                table != ControlTable.STATE && table != ControlTable.LOCKS,
+                table != ControlTable.QUARANTINE));
   }
 }

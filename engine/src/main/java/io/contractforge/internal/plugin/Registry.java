@@ -2,6 +2,7 @@ package io.contractforge.internal.plugin;
 
 import io.contractforge.contract.Preset;
 import io.contractforge.contract.SourceCheck;
+import io.contractforge.contract.SourceSpec;
 import io.contractforge.contract.internal.document.Suggestions;
 import io.contractforge.contract.internal.field.SqlSyntax;
 import io.contractforge.contract.internal.parse.BuiltInPresets;
@@ -92,6 +93,12 @@ public final class Registry implements Plugins {
   @Override
   public void checkSource(SourceCheck check) {
     resolver(check.source().connector()).validate(check);
+  }
+
+  @Override
+  public boolean isStream(SourceSpec source) {
+    SourceResolver resolver = resolvers.get(source.connector());
+    return resolver != null && resolver.isStream(source);
   }
 
   @Override

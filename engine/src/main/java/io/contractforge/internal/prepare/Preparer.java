@@ -2,10 +2,14 @@ package io.contractforge.internal.prepare;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
 
 import io.contractforge.contract.internal.model.ColumnRef;
 import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.model.Deduplication;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.contract.internal.model.Shape;
 import io.contractforge.contract.internal.model.SortKey;
 import io.contractforge.contract.internal.model.Sql;
@@ -26,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
@@ -36,6 +41,8 @@ import org.apache.spark.sql.types.StructType;
 public final class Preparer {
   /** In {@code historical}, the hidden column that holds each row's effective time. */
   public static final String EFFECTIVE = Columns.HIDDEN + "effective";
+
+  private static final String WINDOW_TIME = Columns.HIDDEN + "window_time";
 
   /** The two points at which a watermark takes part. */
   public interface Incremental {
@@ -95,7 +102,11 @@ public final class Preparer {
                 Stream.ofNullable(transform.filter())),
             rows -> filter(Steps.derive(rows, transform.derived()), handled));
     batch = Steps.compositeKeys(batch, transform.compositeKeys());
-    batch = incremental.filter(batch);
+    batch =
+        incremental.filter(
+            contract.extent() instanceof Extent.Slice slice
+                ? within(slice, batch, converter)
+                : batch);
     Deduplication deduplication = transform.deduplication();
     if (deduplication != null) {
       batch =
@@ -200,13 +211,37 @@ public final class Preparer {
             .toList());
   }
 
+  private Batch within(Extent.Slice slice, Batch batch, Converter converter) {
+    Batch timed = withTime(batch, slice.column(), WINDOW_TIME, "The window's column", converter);
+    Column inside =
+        col(WINDOW_TIME)
+            .geq(lit(slice.window().start()))
+            .and(col(WINDOW_TIME).lt(lit(slice.window().end())));
+    List<String> inputs = List.of(WINDOW_TIME);
+    return (slice.takesUnreadable()
+            ? timed
+            : timed.withRows(
+                timed
+                    .rows()
+                    .withColumn(
+                        LeftOut.COLUMN,
+                        when(timed.inDoubt(inputs), LeftOut.DROPPED.value())
+                            .otherwise(col(LeftOut.COLUMN)))))
+        .keep(inside, inputs);
+  }
+
   private Batch effectiveTime(Batch batch, Converter converter) {
-    if (!(contract.mode() instanceof WriteMode.Historical history)
-        || history.effectiveFrom() == null) {
-      return batch;
-    }
-    StructField column = batch.field(history.effectiveFrom());
-    Output time = Output.copy(column.name(), EFFECTIVE);
+    return contract.mode() instanceof WriteMode.Historical history
+            && history.effectiveFrom() != null
+        ? withTime(batch, history.effectiveFrom(), EFFECTIVE, "The effective time", converter)
+        : batch;
+  }
+
+  /** Adds a column's value as a timestamp, under a hidden name. */
+  private static Batch withTime(
+      Batch batch, ColumnRef named, String hidden, String role, Converter converter) {
+    StructField column = batch.field(named);
+    Output time = Output.copy(column.name(), hidden);
     if (column.dataType() instanceof StringType) {
       return converter.convert(
           batch,
@@ -216,12 +251,12 @@ public final class Preparer {
     }
     if (!Columns.isTemporal(column.dataType()) && !(column.dataType() instanceof NullType)) {
       throw RunFailure.at(
-          history.effectiveFrom().at(),
+          named.at(),
           RunFailure.Kind.TRANSFORM,
-          "The effective time '%s' is %s. Name a date or a timestamp, or derive one."
-              .formatted(column.name(), column.dataType().simpleString()));
+          "%s '%s' is %s. Name a date or a timestamp, or derive one."
+              .formatted(role, column.name(), column.dataType().simpleString()));
     }
     return batch.put(
-        List.of(Output.of(EFFECTIVE, time.value().cast(DataTypes.TimestampType), time.inputs())));
+        List.of(Output.of(hidden, time.value().cast(DataTypes.TimestampType), time.inputs())));
   }
 }

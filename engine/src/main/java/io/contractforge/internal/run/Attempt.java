@@ -2,9 +2,9 @@ package io.contractforge.internal.run;
 
 import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.model.Guards;
-import io.contractforge.contract.internal.model.RunPolicy;
 import io.contractforge.contract.internal.model.Severity;
 import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.delta.Freezer;
 import io.contractforge.internal.delta.Sessions;
 import io.contractforge.internal.delta.TableVersion;
@@ -20,6 +20,7 @@ import io.contractforge.internal.state.Bookmark;
 import io.contractforge.internal.state.Counters;
 import io.contractforge.internal.state.Increment;
 import io.contractforge.internal.state.Ledger;
+import io.contractforge.internal.state.Receipt;
 import io.contractforge.internal.state.TargetState;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Wording;
@@ -57,7 +58,16 @@ final class Attempt {
    * @throws WriteConflict if another writer won, and nothing was written
    */
   RunStatus execute() {
-    if (hasAlreadySucceeded(recover())) {
+    Ledger.Recovered recovered = recover();
+    Optional<DeltaLogs.Commit> own =
+        recovered.adopted().stream()
+            .filter(commit -> Receipt.parse(commit.receipt()).runId().equals(run.runId()))
+            .findFirst();
+    if (own.isPresent()) {
+      // An earlier attempt's commit has landed only now.
+      facts.committed(own.get());
+      return RunStatus.SUCCESS;
+    } else if (facts.skips(run.contract().policy(), key -> ledger.succeededWith(key, recovered))) {
       return RunStatus.SKIPPED;
     }
     Stamp stamp =
@@ -66,6 +76,10 @@ final class Attempt {
             facts.state.nextIngestionTime(Instant.now()),
             run.contract().sourceSystem());
 
+    if (run.request().repair() != null) {
+      return new StateRepair(run, facts, new Delivery(run, facts, ledger, stamp))
+          .execute(run.request().repair());
+    }
     if (run.request().hooks() != null) {
       run.clock().enter(Stage.HOOK_BEFORE_READ);
       run.request().hooks().beforeRead(run.request().plan());
@@ -142,11 +156,7 @@ final class Attempt {
   }
 
   private Ledger.Recovered recover() {
-    run.clock().enter(Stage.STATE);
-    Ledger.Recovered recovered = ledger.recover();
-    if (!run.isDry()) {
-      ledger.publishAdopted(recovered, facts::warn);
-    }
+    Ledger.Recovered recovered = published();
     facts.state = recovered.state();
     facts.versionBefore =
         recovered.state().table().stream().mapToLong(TableVersion::version).findFirst();
@@ -159,21 +169,18 @@ final class Attempt {
     return recovered;
   }
 
-  private boolean hasAlreadySucceeded(Ledger.Recovered recovered) {
-    RunPolicy policy = run.contract().policy();
-    if (policy.idempotencyKey() == null
-        || policy.idempotency() == RunPolicy.Idempotency.ALWAYS_RUN) {
-      return false;
+  /** Finishes a run whose commit landed although it seemed to fail, as a later run would. */
+  void adoptOwnCommit() {
+    facts.state = published().state();
+  }
+
+  private Ledger.Recovered published() {
+    run.clock().enter(Stage.STATE);
+    Ledger.Recovered recovered = ledger.recover();
+    if (!run.isDry()) {
+      ledger.publishAdopted(recovered, facts::warn);
     }
-    Optional<String> earlier = ledger.succeededWith(policy.idempotencyKey(), recovered);
-    if (earlier.isPresent() && policy.idempotency() == RunPolicy.Idempotency.FAIL_IF_SUCCESS) {
-      throw new RunFailure(
-          RunFailure.Kind.IDEMPOTENCY,
-          "Run %s has already succeeded with the key '%s', and 'idempotency_policy' is fail_if_success. Use a new key to load again."
-              .formatted(earlier.get(), policy.idempotencyKey()));
-    }
-    facts.skippedBy = earlier.orElse(null);
-    return earlier.isPresent();
+    return recovered;
   }
 
   private Batch batchOf(SourceBatch source) {

@@ -1,6 +1,7 @@
 package io.contractforge.internal.run;
 
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.prepare.Stamp;
@@ -15,11 +16,10 @@ import io.contractforge.internal.state.TargetState;
 import io.contractforge.internal.write.Committer;
 import io.contractforge.internal.write.PlannedWrite;
 import io.contractforge.internal.write.TableShape;
+import io.contractforge.internal.write.WriteConflict;
 import io.contractforge.result.RunStatus;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of an attempt that write: stage, commit, publish. A dry run stops at their start. */
@@ -47,25 +47,26 @@ record Delivery(RunContext run, Facts facts, Ledger ledger, Stamp stamp) {
     Optional<Bookmark> bookmark =
         batch
             .seen()
-            .map(seen -> seen.advance(batch.checks(), batch.profile(), facts.watermarkCandidate))
-            .filter(next -> !Optional.of(next).equals(stored));
+            .map(
+                seen ->
+                    seen.advance(
+                        batch.checks(), batch.profile(), facts.watermarkCandidate, run.runId()))
+            .filter(
+                next ->
+                    contract.extent() instanceof Extent.Refresh
+                        || !Optional.of(next).equals(stored));
     run.clock().enter(Stage.QUALITY);
     String staged =
         counters.quarantined() == 0
             ? null
             : run.store()
                 .stageQuarantine(
-                    HeldRows.of(batch.checks(), batch.columns(), contract.target(), stamp));
+                    HeldRows.of(batch.checks(), batch.columns(), contract.target(), stamp),
+                    run.runId());
     Receipt receipt = receipt(bookmark.orElse(null), counters, staged);
 
     run.clock().enter(Stage.WRITE);
-    Committer committer =
-        new Committer(
-            run.spark(),
-            contract.target(),
-            run.warehouse().locate(contract.target()),
-            before.table(),
-            shape);
+    Committer committer = committer(shape);
     if (before.table().isPresent()
         && !plan.changesRows()
         && bookmark.isEmpty()
@@ -76,45 +77,66 @@ record Delivery(RunContext run, Facts facts, Ledger ledger, Stamp stamp) {
       facts.state = before.after(receipt, before.table().get().version(), before.nextFence() - 1);
       return RunStatus.SUCCESS;
     }
-    DeltaLogs.Commit commit = commit(committer, plan, receipt, before.nextFence());
-    TableVersion after = committer.table();
-
-    run.clock().enter(Stage.STATE);
-    ledger.publish(receipt, Optional.of(after), commit.fence());
-    // Only now may the state move past this commit; until then, the next run would adopt it.
-    facts.state =
-        before.withTable(Optional.of(after)).after(receipt, commit.version(), commit.fence());
-    facts.superseded = bookmark.flatMap(next -> stored).flatMap(Bookmark::keptRows);
+    TableVersion after = commitAndPublish(committer, plan, receipt);
 
     run.clock().enter(Stage.WRITE);
     committer.finish(after, contract.layout().optimizeAfterWrite() && plan.changesRows());
     return RunStatus.SUCCESS;
   }
 
+  /** Commits no rows, and a new place for the contract in its source. */
+  void deliverBookmark(Bookmark bookmark) {
+    if (!run.isDry()) {
+      run.clock().enter(Stage.WRITE);
+      commitAndPublish(
+          committer(TableShape.of(facts.state.table().orElseThrow())),
+          null,
+          receipt(bookmark, Counters.NONE, null));
+      facts.watermarkCurrent = Optional.ofNullable(bookmark.mark());
+    }
+  }
+
+  private Committer committer(TableShape shape) {
+    return new Committer(
+        run.spark(), run.contract().target(), run.target(), facts.state.table(), shape);
+  }
+
+  private TableVersion commitAndPublish(
+      Committer committer, @Nullable PlannedWrite plan, Receipt receipt) {
+    TargetState before = facts.state;
+    DeltaLogs.Commit commit = commit(committer, plan, receipt, before.nextFence());
+    TableVersion after = committer.table();
+    run.clock().enter(Stage.STATE);
+    ledger.publish(receipt, Optional.of(after), commit.fence());
+    // Only now may the state move past this commit; until then, the next run would adopt it.
+    facts.state =
+        before.withTable(Optional.of(after)).after(receipt, commit.version(), commit.fence());
+    facts.superseded =
+        before
+            .bookmark(receipt.stateKey())
+            .flatMap(Bookmark::keptRows)
+            .filter(
+                kept ->
+                    receipt.bookmark() != null
+                        && !receipt.bookmark().keptRows().equals(Optional.of(kept)));
+    return after;
+  }
+
   private DeltaLogs.Commit commit(
-      Committer committer, PlannedWrite plan, Receipt receipt, long fence) {
+      Committer committer, @Nullable PlannedWrite plan, Receipt receipt, long fence) {
     facts.writeStarted = Instant.now();
     DeltaLogs.Commit commit;
     try {
       commit = committer.commit(plan, receipt, fence);
     } catch (RuntimeException e) {
-      if (committer.find(receipt).isEmpty()) {
-        Stream.concat(
-                Stream.ofNullable(receipt.stagedQuarantine()),
-                Stream.ofNullable(receipt.bookmark())
-                    .flatMap(bookmark -> bookmark.keptRows().stream()))
-            .forEach(run.store()::discard);
+      // After a network fault, the commit may still be on its way.
+      if ((e instanceof WriteConflict || !Faults.mayPass(e))
+          && ledger.commitOf(run.runId(), facts.versionBefore.orElse(-1)).isEmpty()) {
+        run.store().discardAllOf(run.runId());
       }
       throw e;
     }
-    facts.writeFinished = Instant.now();
-    facts.writeCommitted = plan.changesRows();
-    facts.counters = receipt.counters();
-    facts.versionAfter = OptionalLong.of(commit.version());
-    facts.operationMetrics = commit.metrics();
-    if (facts.watermarkCandidate.isPresent()) {
-      facts.watermarkCurrent = facts.watermarkCandidate;
-    }
+    facts.committed(commit, plan != null && plan.changesRows());
     return commit;
   }
 
@@ -129,6 +151,7 @@ record Delivery(RunContext run, Facts facts, Ledger ledger, Stamp stamp) {
         bookmark,
         contract.policy().idempotencyKey(),
         counters,
-        staged);
+        staged,
+        contract.extent() instanceof Extent.Refresh);
   }
 }

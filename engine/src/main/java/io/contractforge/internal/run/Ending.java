@@ -24,7 +24,7 @@ final class Ending {
       List.of(
           "options", "read", "request", "auth", "pagination", "response", "incremental", "limits");
 
-  private static final int MOST_WARNINGS = 50;
+  static final int MOST_WARNINGS = 50;
   private static final int MOST_CHARACTERS = 100_000;
 
   final RunContext run;
@@ -84,6 +84,11 @@ final class Ending {
 
   @Nullable String skipReason() {
     return status == RunStatus.SKIPPED ? "idempotency_key_already_succeeded" : null;
+  }
+
+  String mode() {
+    RunRequest.Repair repair = run.request().repair();
+    return repair == null ? contract.mode().name() : repair.name();
   }
 
   String idempotencyPolicy() {

@@ -8,6 +8,7 @@ import io.contractforge.internal.evidence.ControlTable;
 import io.contractforge.internal.evidence.EvidenceRow;
 import io.contractforge.internal.quality.Outcome;
 import io.contractforge.internal.schema.SchemaChange;
+import io.contractforge.internal.state.Counters;
 import io.contractforge.internal.support.Failures;
 import io.contractforge.internal.support.Json;
 import io.contractforge.result.RunStatus;
@@ -47,6 +48,16 @@ record Evidence(Ending end, Instant now) {
     return rows;
   }
 
+  EvidenceRow lineage(LineageEvent event, JsonNode json) {
+    return row(ControlTable.LINEAGE)
+        .text("source_table", end.sourceLabel())
+        .time("event_time_utc", now)
+        .text("event_type", json.path("eventType").asText())
+        .text("namespace", event.namespace())
+        .text("producer", event.settings().producer())
+        .json("event_json", json);
+  }
+
   Optional<EvidenceRow> error() {
     return Optional.ofNullable(end.failure)
         .map(
@@ -65,22 +76,15 @@ record Evidence(Ending end, Instant now) {
     Labels labels = contract.labels();
     Governance.Operations operations = contract.governance().operations();
     EvidenceRow row =
-        parents(runtime(sourced(ControlTable.RUNS)))
+        counted(parents(runtime(sourced(ControlTable.RUNS))), report.counters())
             .time("run_ts_utc", end.startedAt)
             .date("run_date", end.startedAt)
             .time("started_at_utc", end.startedAt)
             .time("finished_at_utc", end.startedAt.plus(report.duration()))
             .seconds("duration_seconds", report.duration())
-            .json("stage_durations_json", report.stageSeconds())
+            .json("stage_durations_json", Report.stageSeconds(report))
             .text("status", end.status.name())
             .text("quality_status", report.qualityStatus().name())
-            .number("rows_read", report.rowsRead())
-            .number("rows_quarantined", report.rowsQuarantined())
-            .number("rows_inserted", report.rowsInserted())
-            .number("rows_updated", report.rowsUpdated())
-            .number("rows_deleted", report.rowsDeleted())
-            .number("rows_unchanged", report.rowsUnchanged())
-            .number("rows_written", report.rowsWritten())
             .text(
                 "watermark_column",
                 contract.watermark() == null ? null : contract.watermark().label())
@@ -124,6 +128,37 @@ record Evidence(Ending end, Instant now) {
             row.json("source_" + block + "_json", source.get("source_" + block + "_redacted")));
     return row.json("source_capabilities_json", source.get("source_capabilities"))
         .json("source_metrics_json", source.get("source_metrics"));
+  }
+
+  static EvidenceRow counted(EvidenceRow run, Counters counters) {
+    return run.number("rows_read", counters.read())
+        .number("rows_quarantined", counters.quarantined())
+        .number("rows_inserted", counters.inserted())
+        .number("rows_updated", counters.updated())
+        .number("rows_deleted", counters.deleted())
+        .number("rows_unchanged", counters.unchanged())
+        .number("rows_written", counters.written());
+  }
+
+  /** The row of a stream, without its totals. */
+  EvidenceRow stream() {
+    Contract contract = end.contract;
+    return parents(runtime(ControlTable.STREAMS.row()))
+        .text("stream_run_id", end.run.runId())
+        .text(ControlTable.TARGET, contract.target().toString())
+        .text("target_catalog", contract.target().catalog())
+        .text("target_layer", contract.labels().layer())
+        .text("notebook_name", contract.labels().notebookName())
+        .text("idempotency_key", contract.policy().idempotencyKey())
+        .text("idempotency_policy", end.idempotencyPolicy())
+        .text("skip_reason", end.skipReason())
+        .text("skipped_by_stream_run_id", end.facts.skippedBy)
+        .text("source_type", contract.source().connector())
+        .text("source_path", end.source().path("source_path").asText(null))
+        .text("trigger", "available_now")
+        .text("status", end.status.name())
+        .time("started_at_utc", end.startedAt)
+        .text("error_message", end.errorMessage());
   }
 
   /** Describes this run in its state row, whose progress has been set already. */
@@ -194,9 +229,7 @@ record Evidence(Ending end, Instant now) {
   }
 
   private EvidenceRow sourced(ControlTable table) {
-    return row(table)
-        .text("source_table", end.sourceLabel())
-        .text("mode", end.contract.mode().name());
+    return row(table).text("source_table", end.sourceLabel()).text("mode", end.mode());
   }
 
   private EvidenceRow runtime(EvidenceRow row) {

@@ -1,12 +1,17 @@
 package io.contractforge.internal.run;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.quality.Verdict;
 import io.contractforge.internal.schema.SchemaChange;
 import io.contractforge.internal.state.Counters;
 import io.contractforge.internal.state.Mark;
+import io.contractforge.internal.state.Receipt;
 import io.contractforge.internal.state.TargetState;
 import io.contractforge.internal.support.Json;
+import io.contractforge.internal.support.RunFailure;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What one attempt has established so far. It is recorded however the attempt ends. */
@@ -30,6 +36,7 @@ final class Facts {
   OptionalLong versionAfter = OptionalLong.empty();
   @Nullable String skippedBy;
   @Nullable String explain;
+  @Nullable JsonNode lineageEvent;
   List<SchemaChange> schemaChanges = List.of();
   @Nullable Verdict verdict;
   Optional<Mark> watermarkPrevious = Optional.empty();
@@ -43,6 +50,39 @@ final class Facts {
 
   /** Files that the state refers to until it is saved, and not afterwards. */
   Optional<String> superseded = Optional.empty();
+
+  /** Takes note of a commit of which only its receipt tells. */
+  void committed(DeltaLogs.Commit commit) {
+    committed(commit, Receipt.parse(commit.receipt()).counters().written() > 0);
+  }
+
+  void committed(DeltaLogs.Commit commit, boolean changedRows) {
+    writeFinished = Instant.now();
+    writeCommitted = changedRows;
+    counters = Receipt.parse(commit.receipt()).counters();
+    versionAfter = OptionalLong.of(commit.version());
+    operationMetrics = commit.metrics();
+    if (watermarkCandidate.isPresent()) {
+      watermarkCurrent = watermarkCandidate;
+    }
+  }
+
+  /** Applies the idempotency policy. {@code succeededWith} gives a run that has loaded a key. */
+  boolean skips(RunPolicy policy, Function<String, Optional<String>> succeededWith) {
+    if (policy.idempotencyKey() == null
+        || policy.idempotency() == RunPolicy.Idempotency.ALWAYS_RUN) {
+      return false;
+    }
+    Optional<String> earlier = succeededWith.apply(policy.idempotencyKey());
+    if (earlier.isPresent() && policy.idempotency() == RunPolicy.Idempotency.FAIL_IF_SUCCESS) {
+      throw new RunFailure(
+          RunFailure.Kind.IDEMPOTENCY,
+          "Run %s has already succeeded with the key '%s', and 'idempotency_policy' is fail_if_success. Use a new key to load again."
+              .formatted(earlier.get(), policy.idempotencyKey()));
+    }
+    skippedBy = earlier.orElse(null);
+    return earlier.isPresent();
+  }
 
   void warn(String message) {
     warnings.add(message);

@@ -64,7 +64,8 @@ final class ReadRequest implements SourceRequest, AutoCloseable {
       onClose(() -> spark().sparkContext().removeSparkListener(listener));
     }
     metric("source_complete", source.complete());
-    SourceBatch batch = resolver.read(this);
+    SourceBatch batch =
+        run.microBatch() == null ? resolver.read(this) : run.microBatch().read(this);
     batch.incompleteBecause().ifPresent(this::acceptIncomplete);
     return batch;
   }
@@ -129,7 +130,8 @@ final class ReadRequest implements SourceRequest, AutoCloseable {
   @Override
   public boolean replacesRows() {
     WriteMode mode = run.contract().mode();
-    return mode instanceof WriteMode.Overwrite
+    return run.contract().replacesTable()
+        || mode instanceof WriteMode.Overwrite
         || mode instanceof WriteMode.Snapshot
         || mode instanceof WriteMode.ReplacePartitions;
   }
@@ -141,6 +143,7 @@ final class ReadRequest implements SourceRequest, AutoCloseable {
         source
             .settings()
             .text("read.staging_path")
+            .map(source::resolve)
             .or(() -> Optional.ofNullable(System.getenv("CONTRACTFORGE_SOURCE_JSON_STAGING_DIR")))
             .or(
                 () ->

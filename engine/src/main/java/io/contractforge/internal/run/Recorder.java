@@ -1,12 +1,16 @@
 package io.contractforge.internal.run;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.contractforge.contract.internal.model.RunPolicy;
 import io.contractforge.internal.evidence.EvidenceStore;
 import io.contractforge.internal.state.StateRows;
 import io.contractforge.internal.support.Failures;
 import io.contractforge.internal.support.RunFailure;
+import io.contractforge.result.RunStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.hadoop.fs.FSError;
 
 /**
  * Writes a run's evidence: details, state, and last its own row, which holds the time that the
@@ -15,6 +19,7 @@ import java.util.function.Consumer;
 final class Recorder {
   private final EvidenceStore store;
   private Ending end;
+  private boolean wroteRunRow;
 
   Recorder(Ending end) {
     this.end = end;
@@ -27,22 +32,43 @@ final class Recorder {
     write(
         "state",
         evidence -> {
-          new StateRows(store, end.contract.target())
-              .save(end.facts.state, end.contract.policy().stateKey(), evidence::status);
+          new StateRows(store, end.contract.target(), end.contract.policy().stateKey())
+              .save(end.facts.state, evidence::status);
           end.facts.superseded.ifPresent(store::discard);
         });
     write("error", evidence -> store.append(evidence.error().stream().toList()));
+    recordLineage();
     Report report = Report.of(end);
-    return write("run", evidence -> store.append(List.of(evidence.run(report))))
-        ? report
-        : Report.of(end);
+    wroteRunRow = write("run", evidence -> store.append(List.of(evidence.run(report))));
+    return wroteRunRow ? report : Report.of(end);
+  }
+
+  boolean wroteRunRow() {
+    return wroteRunRow;
+  }
+
+  /** Unlike the other parts, it cannot fail the run. */
+  private void recordLineage() {
+    RunPolicy.Lineage settings = end.contract.policy().lineage();
+    if (settings == null || end.status == RunStatus.SKIPPED) {
+      return;
+    }
+    end.run.clock().enter(StageClock.Stage.LINEAGE);
+    try {
+      LineageEvent event = new LineageEvent(end, settings, Instant.now());
+      JsonNode json = event.json();
+      store.append(List.of(new Evidence(end, event.now()).lineage(event, json)));
+      end.facts.lineageEvent = json;
+    } catch (RuntimeException | FSError e) {
+      end.facts.warn("The lineage event could not be stored: " + Failures.message(e));
+    }
   }
 
   private boolean write(String what, Consumer<Evidence> writer) {
     try {
       writer.accept(new Evidence(end, Instant.now()));
       return true;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | FSError e) {
       String problem =
           "The control tables could not record this run's %s: %s"
               .formatted(what, Failures.message(e));

@@ -1,6 +1,7 @@
 package io.contractforge.internal.run;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.internal.state.Counters;
 import io.contractforge.internal.state.Mark;
 import io.contractforge.internal.support.Json;
@@ -43,7 +44,7 @@ record Report(
         end.status,
         end.run.runId(),
         end.contract.target().toString(),
-        end.contract.mode().name(),
+        end.mode(),
         facts.counters,
         end.qualityStatus(),
         facts.writeCommitted,
@@ -58,13 +59,22 @@ record Report(
   }
 
   /** The fields that only {@link #toMap} gives. */
-  private static ObjectNode details(Ending end) {
+  static ObjectNode details(Ending end) {
     boolean operations = end.contract.governance().operations() != null;
     ObjectNode details =
         Json.object()
             .put("target_schema", end.contract.target().schema())
             .put("source_table", end.sourceLabel());
     details.set("source", end.source());
+    if (end.contract.extent() instanceof Extent.Slice slice) {
+      details
+          .putObject("execution_window")
+          .put("label", slice.window().label())
+          .put("column", slice.column().name())
+          .put("start", slice.window().start().toString())
+          .put("end", slice.window().end().toString());
+    }
+    details.put("parent_run_id", end.contract.labels().parents().parentRunId());
     details.set("applied_presets", Json.tree(end.run.bound().presets()));
     details.set("schema_changes", end.schemaChanges());
     details.set("operation_metrics", Json.tree(end.facts.operationMetrics));
@@ -78,8 +88,8 @@ record Report(
                 : end.status == RunStatus.SUCCESS ? "RECORDED" : "SKIPPED");
     return details
         .put("explain_captured", end.facts.explain != null)
-        .put("openlineage_event_emitted", false)
-        .putNull("openlineage_event")
+        .put("openlineage_event_emitted", end.facts.lineageEvent != null)
+        .<ObjectNode>set("openlineage_event", end.facts.lineageEvent)
         .put("idempotency_key", end.contract.policy().idempotencyKey())
         .put("idempotency_policy", end.idempotencyPolicy())
         .put("skip_reason", end.skipReason())
@@ -130,37 +140,41 @@ record Report(
     return stageDurations.values().stream().reduce(Duration.ZERO, Duration::plus);
   }
 
-  Map<String, Double> stageSeconds() {
+  static Map<String, Double> stageSeconds(RunResult result) {
     Map<String, Double> seconds = new LinkedHashMap<>();
-    stageDurations.forEach((stage, spent) -> seconds.put(stage, spent.toNanos() / 1e9));
+    result.stageDurations().forEach((stage, spent) -> seconds.put(stage, spent.toNanos() / 1e9));
     return seconds;
   }
 
   @Override
   public Map<String, @Nullable Object> toMap() {
+    return toMap(this, details);
+  }
+
+  static Map<String, @Nullable Object> toMap(RunResult result, ObjectNode details) {
     ObjectNode all =
         Json.object()
-            .put("status", status.name())
-            .put("run_id", runId)
-            .put("target_table", targetTable)
-            .put("mode", mode)
-            .put("rows_read", rowsRead())
-            .put("rows_quarantined", rowsQuarantined())
-            .put("rows_inserted", rowsInserted())
-            .put("rows_updated", rowsUpdated())
-            .put("rows_deleted", rowsDeleted())
-            .put("rows_unchanged", rowsUnchanged())
-            .put("rows_written", rowsWritten())
-            .put("quality_status", qualityStatus.name())
-            .put("write_committed", writeCommitted)
-            .put("delta_version_before", boxed(deltaVersionBefore))
-            .put("delta_version_after", boxed(deltaVersionAfter))
-            .put("watermark_previous", watermarkPrevious.orElse(null))
-            .put("watermark_current", watermarkCurrent.orElse(null))
-            .put("error_message", errorMessage.orElse(null))
-            .put("duration_seconds", duration().toNanos() / 1e9);
-    all.set("stage_durations", Json.tree(stageSeconds()));
-    all.set("warnings", Json.tree(warnings));
+            .put("status", result.status().name())
+            .put("run_id", result.runId())
+            .put("target_table", result.targetTable())
+            .put("mode", result.mode())
+            .put("rows_read", result.rowsRead())
+            .put("rows_quarantined", result.rowsQuarantined())
+            .put("rows_inserted", result.rowsInserted())
+            .put("rows_updated", result.rowsUpdated())
+            .put("rows_deleted", result.rowsDeleted())
+            .put("rows_unchanged", result.rowsUnchanged())
+            .put("rows_written", result.rowsWritten())
+            .put("quality_status", result.qualityStatus().name())
+            .put("write_committed", result.writeCommitted())
+            .put("delta_version_before", boxed(result.deltaVersionBefore()))
+            .put("delta_version_after", boxed(result.deltaVersionAfter()))
+            .put("watermark_previous", result.watermarkPrevious().orElse(null))
+            .put("watermark_current", result.watermarkCurrent().orElse(null))
+            .put("error_message", result.errorMessage().orElse(null))
+            .put("duration_seconds", result.duration().toNanos() / 1e9);
+    all.set("stage_durations", Json.tree(stageSeconds(result)));
+    all.set("warnings", Json.tree(result.warnings()));
     all.setAll(details);
     Map<String, @Nullable Object> map = new LinkedHashMap<>();
     all.properties().forEach(field -> map.put(field.getKey(), Json.plain(field.getValue())));

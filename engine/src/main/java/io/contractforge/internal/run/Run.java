@@ -1,20 +1,13 @@
 package io.contractforge.internal.run;
 
-import static java.util.stream.Collectors.joining;
-
 import io.contractforge.contract.IngestionPlan;
-import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.model.RunPolicy;
-import io.contractforge.contract.internal.parse.Plan;
+import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.delta.Freezer;
 import io.contractforge.internal.delta.Sessions;
-import io.contractforge.internal.evidence.EvidenceStore;
-import io.contractforge.internal.plugin.Registry;
-import io.contractforge.internal.run.StageClock.Stage;
 import io.contractforge.internal.support.Failures;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Wording;
-import io.contractforge.internal.warehouse.Warehouse;
 import io.contractforge.internal.write.WriteConflict;
 import io.contractforge.result.RunResult;
 import io.contractforge.result.RunStatus;
@@ -23,134 +16,122 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.sql.SparkSession;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.hadoop.fs.FSError;
+import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of a plan: its attempts, and then its record. It reports a failure, and does not throw
  * it.
  */
-public final class Run {
+final class Run {
   private final RunContext context;
-  private final Plan.Bound bound;
-  private final Instant startedAt;
+  private final Instant startedAt = Instant.now();
+  private final List<String> warnings;
   private Facts facts = new Facts();
-  private boolean recordable;
+  private @Nullable Presence presence;
 
-  private Run(RunContext context, Plan.Bound bound, Instant startedAt) {
+  Run(RunContext context) {
     this.context = context;
-    this.bound = bound;
-    this.startedAt = startedAt;
+    this.warnings = new ArrayList<>(context.validationWarnings());
   }
 
-  /** Runs a contract on a copy of the session. */
-  public static RunResult execute(
-      RunRequest request,
-      Plan.Bound bound,
-      SparkSession base,
-      Warehouse warehouse,
-      Registry registry) {
-    Instant startedAt = Instant.now();
-    StageClock clock = new StageClock();
-    SparkSession spark = Sessions.copy(base);
-    RunContext context =
-        new RunContext(
-            UUID.randomUUID().toString(),
-            bound,
-            request,
-            spark,
-            warehouse,
-            registry,
-            clock,
-            ConcurrentHashMap.newKeySet());
-    return Sessions.within(spark, new Run(context, bound, startedAt)::execute);
+  RunResult execute() {
+    return execute(null);
   }
 
-  private RunResult execute() {
+  /** With a {@code refusal}, the run only records that. */
+  RunResult execute(@Nullable RuntimeException refusal) {
+    return Sessions.within(context.spark(), () -> run(refusal));
+  }
+
+  private RunResult run(@Nullable RuntimeException refusal) {
     RunStatus status = RunStatus.FAILED;
     Throwable failure = null;
     RunHooks hooks = context.request().hooks();
     IngestionPlan plan = context.request().plan();
+    SparkContext spark = context.spark().sparkContext();
+    spark.addJobTag(context.runId());
     try {
-      setUp();
+      begin();
+      if (refusal != null) {
+        throw refusal;
+      }
+      context.requireRunnable();
       status = attempts();
       if (hooks != null && status == RunStatus.SUCCESS) {
-        hooks.afterWrite(
-            plan, Report.of(new Ending(context, facts, startedAt, status, null, List.of())));
+        hooks.afterWrite(plan, Report.of(ending(status, null)));
       }
-    } catch (Exception | LinkageError | StackOverflowError e) {
+    } catch (Exception | LinkageError | StackOverflowError | OutOfMemoryError | FSError e) {
+      // Hadoop reports a full local disk as an Error.
       status = RunStatus.FAILED;
       failure = e;
+    } finally {
+      spark.removeJobTag(context.runId());
     }
-    List<String> warnings =
-        new ArrayList<>(
-            bound.warnings().stream()
-                .filter(problem -> problem.code() != ProblemCode.UNSUPPORTED)
-                .map(problem -> problem.position() + ": " + problem.message())
-                .toList());
-    if (context.warehouse().hasUnsafeLogStore(context.spark())) {
-      warnings.add(
-          "This Spark session uses Delta's default log store, which loses commits when two processes write one local table. Build it with ContractForge.sparkSettings().");
+    boolean interrupted = failure != null && Faults.isInterruption(failure);
+    if (failure != null && !spark.isStopped()) {
+      spark.cancelJobsWithTag(context.runId());
     }
-    Ending ending = new Ending(context, facts, startedAt, status, failure, warnings);
-    RunResult result = recordable ? new Recorder(ending).record() : Report.of(ending);
+    // The thread that records must not inherit the interruption through Spark's waiting.
+    boolean flagged = Thread.interrupted();
+    RunStatus outcome = status;
+    Throwable cause =
+        interrupted
+            ? new RunFailure(
+                RunFailure.Kind.INTERRUPTED,
+                "The run was interrupted. Run it again to go on.",
+                failure)
+            : failure;
+    RunResult result =
+        Faults.shielded(
+            () -> Sessions.within(context.spark(), () -> record(outcome, cause, interrupted)));
     try {
       if (hooks != null) {
         hooks.afterFinalize(plan, result);
       }
     } catch (Exception e) {
-      org.slf4j.LoggerFactory.getLogger(Run.class)
-          .warn("The afterFinalize hook failed: {}", ending.redact(Failures.stackTrace(e)));
+      LoggerFactory.getLogger(Run.class)
+          .warn(
+              "The afterFinalize hook failed: {}",
+              ending(status, null).redact(Failures.stackTrace(e)));
+    }
+    if (interrupted || flagged) {
+      Thread.currentThread().interrupt();
     }
     return result;
   }
 
-  private void setUp() {
-    SparkSession spark = context.spark();
-    String catalog = context.contract().target().catalog();
-    Sessions.deltaCatalog(spark);
-    if (Warehouse.isForeign(spark, catalog)) {
-      throw new RunFailure(
-          RunFailure.Kind.SESSION,
-          "The session manages the catalog '%s' itself, and this release writes only to its own warehouse. Give the target another catalog."
-              .formatted(catalog));
-    }
-    context.warehouse().attach(spark, catalog);
-    spark.conf().set("spark.sql.caseSensitive", false);
-    // Text that has been escaped for SQL must not be expanded or unescaped differently by Spark.
-    spark.conf().set("spark.sql.variable.substitute", false);
-    spark.conf().set("spark.sql.parser.escapedStringLiterals", false);
-
-    context.clock().enter(Stage.STATE);
-    EvidenceStore store = context.store();
-    if (!store.check() && !context.isDry()) {
-      store.create();
-    }
-    recordable = !context.isDry();
-    bound.warnings().stream()
-        .filter(problem -> problem.code() == ProblemCode.UNSUPPORTED)
-        .findFirst()
-        .ifPresent(
-            problem -> {
-              throw RunFailure.at(problem.position(), RunFailure.Kind.CONTRACT, problem.message());
-            });
-    if (!bound.unresolved().isEmpty()) {
-      throw new RunFailure(
-          RunFailure.Kind.CONTRACT,
-          bound.unresolved().stream()
-              .map(missing -> missing.at() + ": " + missing.message())
-              .collect(joining(" ")));
+  private void begin() {
+    context.open(warnings::add);
+    if (!context.isDry()) {
+      Ending ifKilled = ending(RunStatus.ABORTED, null);
+      presence = new Presence(context);
+      presence.enter(
+          new Evidence(ifKilled, startedAt).run(Report.of(ifKilled)),
+          context.contract().policy().locks());
     }
   }
 
   private RunStatus attempts() {
     RunPolicy policy = context.contract().policy();
     for (int attempt = 1; ; attempt++) {
-      facts = new Facts();
       try (Freezer freezer = new Freezer()) {
+        if (landedUnseen()) {
+          new Attempt(context, facts, freezer).adoptOwnCommit();
+          return RunStatus.SUCCESS;
+        }
+        facts = new Facts();
         return new Attempt(context, facts, freezer).execute();
-      } catch (WriteConflict e) {
+      } catch (Exception e) {
+        if (facts.writeFinished != null
+            || !Faults.mayPass(e)
+            || (attempt >= policy.attempts() && !(e instanceof WriteConflict))) {
+          throw e;
+        }
         if (attempt >= policy.attempts()) {
           throw new RunFailure(
               RunFailure.Kind.CONFLICT,
@@ -158,20 +139,69 @@ public final class Run {
                   .formatted(context.contract().target(), Wording.count(attempt, "attempt")),
               e);
         }
+        warnings.add(
+            "Attempt %d failed, and the run started over. %s"
+                .formatted(
+                    attempt,
+                    e instanceof WriteConflict ? e.getMessage() + "." : Failures.message(e)));
         pause(policy.backoff().multipliedBy(attempt));
       }
     }
   }
 
-  private static void pause(Duration duration) {
+  /**
+   * Whether a commit that seemed to fail is in the log after all. If so, it becomes one of the
+   * facts.
+   */
+  private boolean landedUnseen() {
+    if (facts.writeStarted == null || facts.writeFinished != null || presence == null) {
+      return false;
+    }
+    Optional<DeltaLogs.Commit> commit =
+        context.ledger().commitOf(context.runId(), presence.version());
+    commit.ifPresent(facts::committed);
+    return commit.isPresent();
+  }
+
+  private RunResult record(RunStatus status, @Nullable Throwable failure, boolean interrupted) {
+    if (presence == null) {
+      return Report.of(ending(status, failure));
+    }
+    boolean recorded = false;
     try {
-      Thread.sleep(duration.toMillis());
+      try {
+        landedUnseen();
+      } catch (RuntimeException e) {
+        facts.warn(
+            "Whether the run's commit landed cannot be told now. The next run finds out, and records this one.");
+        return Report.of(ending(status, failure));
+      }
+      Recorder recorder =
+          new Recorder(
+              ending(
+                  interrupted && facts.writeFinished == null ? RunStatus.ABORTED : status,
+                  failure));
+      RunResult result = recorder.record();
+      recorded = recorder.wroteRunRow();
+      return result;
+    } finally {
+      presence.leave(recorded);
+    }
+  }
+
+  private Ending ending(RunStatus status, @Nullable Throwable failure) {
+    return new Ending(context, facts, startedAt, status, failure, List.copyOf(warnings));
+  }
+
+  /** Rivals that waited equally long would meet again. */
+  private void pause(Duration duration) {
+    context.tell("waiting " + duration.toSeconds() + " s to try again");
+    try {
+      Thread.sleep(
+          duration.toMillis() + ThreadLocalRandom.current().nextLong(duration.toMillis() / 2 + 1));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new RunFailure(
-          RunFailure.Kind.CONFLICT,
-          "The run was interrupted while it waited to try again, and wrote nothing.",
-          e);
+      throw new IllegalStateException(e);
     }
   }
 }

@@ -1,24 +1,42 @@
 package io.contractforge.internal.run;
 
+import static java.util.stream.Collectors.joining;
+
+import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.contract.internal.model.Source;
+import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.contract.internal.parse.Plan;
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableAddress;
 import io.contractforge.internal.evidence.EvidenceStore;
 import io.contractforge.internal.evidence.KernelEvidenceStore;
+import io.contractforge.internal.evidence.SqlEvidenceStore;
 import io.contractforge.internal.plugin.Registry;
+import io.contractforge.internal.run.StageClock.Stage;
 import io.contractforge.internal.state.Ledger;
 import io.contractforge.internal.support.RedactedLog;
 import io.contractforge.internal.support.Redaction;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.internal.warehouse.LogStores;
 import io.contractforge.internal.warehouse.Warehouse;
+import io.contractforge.spi.SourceStream;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What stays the same through all attempts of a run.
  *
  * @param spark the run's own session
  * @param secrets those that the source has been given so far, which nothing may show
+ * @param microBatch the rows to load, if the run is part of a stream
  */
 record RunContext(
     String runId,
@@ -28,10 +46,71 @@ record RunContext(
     Warehouse warehouse,
     Registry registry,
     StageClock clock,
-    Set<String> secrets) {
-
+    Set<String> secrets,
+    SourceStream.@Nullable MicroBatch microBatch) {
   Contract contract() {
     return bound.contract();
+  }
+
+  RunContext loading(SourceStream.MicroBatch batch) {
+    return new RunContext(runId, bound, request, spark, warehouse, registry, clock, secrets, batch);
+  }
+
+  /** Prepares the session for reading tables. */
+  void attach() {
+    Sessions.deltaCatalog(spark);
+    warehouse.attach(
+        spark, contract().target().catalog(), controlSchema(contract().controlSchema())[0]);
+    spark.conf().set("spark.sql.caseSensitive", false);
+    // Text that has been escaped for SQL must not be expanded or unescaped differently by Spark.
+    spark.conf().set("spark.sql.variable.substitute", false);
+    spark.conf().set("spark.sql.parser.escapedStringLiterals", false);
+  }
+
+  /** Prepares the session and, unless the run is dry, the control tables. */
+  void open(Consumer<String> warn) {
+    attach();
+    clock.enter(Stage.STATE);
+    EvidenceStore store = store();
+    boolean ready = store.check();
+    if (isDry()) {
+      return;
+    }
+    if (!ready) {
+      store.create();
+    }
+    Path folder = controlFolder();
+    LogStores.danger(spark, folder).ifPresent(warn);
+    if (!spark.sparkContext().isLocal() && "file".equals(folder.toUri().getScheme())) {
+      warn.accept(
+          "The tables are in a local folder, %s. Unless every node of the cluster mounts it, their files end up scattered; give a shared warehouse."
+              .formatted(folder.toUri().getPath()));
+    }
+  }
+
+  /** Fails for what validation let pass, and a run cannot. */
+  void requireRunnable() {
+    bound.warnings().stream()
+        .filter(problem -> problem.code() == ProblemCode.UNSUPPORTED)
+        .findFirst()
+        .ifPresent(
+            problem -> {
+              throw RunFailure.at(problem.position(), RunFailure.Kind.CONTRACT, problem.message());
+            });
+    if (!bound.unresolved().isEmpty() && request.repair() == null) {
+      throw new RunFailure(
+          RunFailure.Kind.CONTRACT,
+          bound.unresolved().stream()
+              .map(missing -> missing.at() + ": " + missing.message())
+              .collect(joining(" ")));
+    }
+  }
+
+  List<String> validationWarnings() {
+    return bound.warnings().stream()
+        .filter(problem -> problem.code() != ProblemCode.UNSUPPORTED)
+        .map(problem -> problem.position() + ": " + problem.message())
+        .toList();
   }
 
   /** The source with its secrets looked up, which happens only when it is read. */
@@ -58,17 +137,21 @@ record RunContext(
 
   void tell(String progress) {
     if (request.progress() != null) {
-      request.progress().accept(new Redaction(secrets).text(progress));
+      String window =
+          contract().extent() instanceof Extent.Slice slice ? slice.window().label() + ", " : "";
+      request.progress().accept(new Redaction(secrets).text(window + progress));
     }
-  }
-
-  /** Where the control tables of this run lie. */
-  Path controlFolder() {
-    return folderOf(contract().controlSchema());
   }
 
   boolean isDry() {
     return request.dryRun() || contract().policy().dryRun();
+  }
+
+  TableAddress target() {
+    TableName name = contract().target();
+    return Warehouse.isForeign(spark, name.catalog())
+        ? TableAddress.named(name.catalog(), name.schema(), name.table())
+        : TableAddress.at(warehouse.locate(name));
   }
 
   EvidenceStore store() {
@@ -79,18 +162,42 @@ record RunContext(
     return new Ledger(
         spark,
         contract().target(),
-        warehouse.locate(contract().target()),
+        target(),
         contract().controlSchema(),
+        contract().policy().stateKey(),
         this::storeOf);
   }
 
-  private EvidenceStore storeOf(String schema) {
-    return new KernelEvidenceStore(spark, folderOf(schema));
+  /** Where the control tables lie, or would if their catalog does not say. */
+  Path controlFolder() {
+    String[] schema = controlSchema(contract().controlSchema());
+    if (Warehouse.isForeign(spark, schema[0])
+        && Sessions.catalog(spark, schema[0]) instanceof SupportsNamespaces catalog) {
+      try {
+        String location =
+            catalog
+                .loadNamespaceMetadata(new String[] {schema[1]})
+                .get(SupportsNamespaces.PROP_LOCATION);
+        return location == null
+            ? warehouse.locate(schema)
+            : new Warehouse(location, spark).locate(".");
+      } catch (NoSuchNamespaceException e) {
+        return warehouse.locate(schema);
+      }
+    }
+    return warehouse.locate(schema);
   }
 
-  private Path folderOf(String schema) {
-    return schema.contains(".")
-        ? warehouse.locate(schema.split("\\.", -1))
-        : warehouse.locate(contract().target().catalog(), schema);
+  private String[] controlSchema(String name) {
+    return name.contains(".")
+        ? name.split("\\.", -1)
+        : new String[] {contract().target().catalog(), name};
+  }
+
+  private EvidenceStore storeOf(String name) {
+    String[] schema = controlSchema(name);
+    return Warehouse.isForeign(spark, schema[0])
+        ? new SqlEvidenceStore(spark, schema[0], schema[1])
+        : new KernelEvidenceStore(spark, warehouse.locate(schema));
   }
 }

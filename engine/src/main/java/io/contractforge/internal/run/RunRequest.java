@@ -1,14 +1,23 @@
 package io.contractforge.internal.run;
 
+import io.contractforge.contract.internal.model.Window;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.spi.RunHooks;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** What a caller asks of one run. {@code rows} is the caller's Dataset, if that is the source. */
+/**
+ * What a caller asks of one run.
+ *
+ * @param rows the caller's Dataset, if that is the source
+ * @param backfill windows on the watermark column, in place of the contract's; or none
+ * @param repair a change of the stored state, in place of a load
+ */
 public record RunRequest(
     Plan plan,
     Map<String, String> parameters,
@@ -17,4 +26,34 @@ public record RunRequest(
     boolean dryRun,
     boolean explain,
     boolean ignoreGuards,
-    @Nullable Consumer<String> progress) {}
+    @Nullable Consumer<String> progress,
+    boolean fullRefresh,
+    List<Window> backfill,
+    @Nullable Repair repair) {
+  /**
+   * Sets the watermark to a value for each of its columns, or with none forgets it and any
+   * checkpoint.
+   */
+  public record Repair(List<String> values) {
+    String name() {
+      return values.isEmpty() ? "state_reset" : "state_set";
+    }
+  }
+
+  RunRequest withParameters(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(parameters);
+    all.putAll(more);
+    return new RunRequest(
+        plan,
+        all,
+        rows,
+        hooks,
+        dryRun,
+        explain,
+        ignoreGuards,
+        progress,
+        fullRefresh,
+        backfill,
+        repair);
+  }
+}

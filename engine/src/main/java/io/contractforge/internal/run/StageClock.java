@@ -22,7 +22,13 @@ final class StageClock {
     STATE,
     LINEAGE,
     EXPLAIN,
-    HOOK_BEFORE_READ
+    HOOK_BEFORE_READ,
+    WINDOWS,
+    CONTROL_SETUP,
+    IDEMPOTENCY,
+    LOCK_ACQUIRE,
+    STREAM_RESOLVE,
+    STREAM_RUN
   }
 
   private final Map<Stage, Duration> spent = new EnumMap<>(Stage.class);
@@ -30,8 +36,7 @@ final class StageClock {
   private long since = System.nanoTime();
 
   StageClock() {
-    EnumSet.complementOf(EnumSet.of(Stage.EXPLAIN, Stage.HOOK_BEFORE_READ))
-        .forEach(stage -> spent.put(stage, Duration.ZERO));
+    EnumSet.range(Stage.READ, Stage.LINEAGE).forEach(stage -> spent.put(stage, Duration.ZERO));
   }
 
   void enter(Stage next) {

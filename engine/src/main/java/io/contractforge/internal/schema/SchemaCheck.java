@@ -37,9 +37,8 @@ public final class SchemaCheck {
   /** {@code inferred} says that the batch's types were guessed from its values. */
   public static SchemaPlan plan(
       StructType batch, Optional<StructType> target, Contract contract, boolean inferred) {
-    boolean replacesTable =
-        contract.mode() instanceof WriteMode.Overwrite overwrite && overwrite.partition() == null;
-    SchemaCheck check = new SchemaCheck(contract.schemaPolicy(), replacesTable, inferred);
+    SchemaCheck check =
+        new SchemaCheck(contract.schemaPolicy(), contract.replacesTable(), inferred);
     StructType source = (StructType) Conversion.stored(batch);
     StructType table =
         target

@@ -10,7 +10,12 @@ import static org.apache.spark.sql.functions.when;
 
 import io.contractforge.contract.internal.model.ColumnRef;
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.contract.internal.model.Watermark;
+import io.contractforge.contract.internal.model.WriteMode;
+import io.contractforge.internal.convert.Conversion;
+import io.contractforge.internal.convert.Spelling;
+import io.contractforge.internal.convert.TextFormats;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.prepare.Batch;
 import io.contractforge.internal.prepare.ControlColumns;
@@ -21,9 +26,11 @@ import io.contractforge.internal.prepare.Stamp;
 import io.contractforge.internal.quality.Checks;
 import io.contractforge.internal.quality.Profile;
 import io.contractforge.internal.support.Columns;
+import io.contractforge.internal.support.Literals;
 import io.contractforge.internal.support.RunFailure;
 import io.contractforge.internal.support.Wording;
 import io.contractforge.spi.SourceRequest;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,12 +38,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
@@ -53,6 +63,12 @@ public final class Increment implements Preparer.Incremental {
   private final Optional<Bookmark> stored;
 
   private final Optional<Mark> previous;
+
+  /** The mark from which this run reads. */
+  private final Optional<Mark> from;
+
+  private final Contract contract;
+  private final SparkSession spark;
   private final MarkOrder order;
   private final Consumer<String> warn;
 
@@ -62,15 +78,115 @@ public final class Increment implements Preparer.Incremental {
     this.watermark = requireNonNull(contract.watermark());
     this.warn = warn;
     this.order = new MarkOrder(watermark, valueColumns().stream().map(functions::col).toList());
+    this.contract = contract;
+    this.spark = spark;
+    boolean afresh = contract.extent() instanceof Extent.Refresh;
     this.stored =
         state
             .bookmark(contract.policy().stateKey())
-            .filter(bookmark -> bookmark.columns().equalsIgnoreCase(watermark.label()));
-
+            .filter(bookmark -> !afresh && bookmark.columns().equalsIgnoreCase(watermark.label()));
     this.previous =
-        stored.isPresent()
+        stored.isPresent() || afresh
             ? stored.map(Bookmark::mark)
             : state.table().flatMap(table -> greatestIn(ownRows(table, contract, spark)));
+    this.from = previous.filter(any -> !readsEverything());
+  }
+
+  /** Whether the run loads rows however old, also those that the target has. */
+  boolean readsEverything() {
+    return contract.extent() instanceof Extent.Refresh
+        || (contract.extent() instanceof Extent.Slice slice && slice.backfill());
+  }
+
+  private boolean isHeldBack() {
+    return contract.extent() instanceof Extent.Slice slice && slice.afterFailure();
+  }
+
+  /** How far the target has rows past the watermark. */
+  Optional<Mark> ahead() {
+    return stored.map(Bookmark::seen).map(Seen::ahead);
+  }
+
+  /**
+   * The same, once the target has rows up to {@code reached} and the watermark is {@code mark}.
+   * Only a mode that would add a row again needs to know.
+   */
+  Optional<Mark> ahead(Optional<Mark> reached, Optional<Mark> mark) {
+    WriteMode mode = contract.mode();
+    boolean adds =
+        mode instanceof WriteMode.Append
+            || mode instanceof WriteMode.HashDiff
+            || mode instanceof WriteMode.Historical
+            || mode instanceof WriteMode.Custom;
+    return Stream.concat(ahead().stream(), reached.filter(any -> !reached.equals(mark)).stream())
+        .filter(each -> adds && mark.map(passed -> isAfter(each, passed)).orElse(true))
+        .reduce((a, b) -> isAfter(a, b) ? a : b);
+  }
+
+  /** The bookmark for a watermark that a user gives; without values, for none. */
+  public Bookmark movedTo(List<String> values, TableVersion table) {
+    if (!values.isEmpty() && values.size() != watermark.columns().size()) {
+      throw new RunFailure(
+          RunFailure.Kind.WATERMARK,
+          "The watermark needs one value for each of %s."
+              .formatted(Wording.quoted(ColumnRef.names(watermark.columns()))));
+    }
+    List<DataType> types =
+        IntStream.range(0, values.size())
+            .mapToObj(i -> typeOf(watermark.columns().get(i).name(), table))
+            .toList();
+    List<String> exact =
+        IntStream.range(0, values.size())
+            .mapToObj(
+                i -> {
+                  Conversion read =
+                      Conversion.of(
+                          lit(values.get(i)),
+                          DataTypes.StringType,
+                          types.get(i),
+                          new TextFormats(null, null, null, null, ZoneOffset.UTC),
+                          Spelling.PLAIN);
+                  return Optional.ofNullable(
+                          evaluate(Literals.collectable(read.value(), types.get(i))).getString(0))
+                      .orElseThrow(
+                          () ->
+                              new RunFailure(
+                                  RunFailure.Kind.WATERMARK,
+                                  "'%s' is no value of '%s', which is %s. Write a number plainly, and a time in ISO-8601."
+                                      .formatted(
+                                          values.get(i),
+                                          watermark.columns().get(i).name(),
+                                          types.get(i).simpleString())));
+                })
+            .toList();
+    Optional<Mark> mark =
+        values.isEmpty() ? Optional.empty() : Optional.of(order.mark(exact, types));
+    return new Bookmark(
+        watermark.label(), mark.orElse(null), Seen.unknown(ahead(previous, mark).orElse(null)));
+  }
+
+  private DataType typeOf(String column, TableVersion table) {
+    return previous
+        .map(mark -> mark.parts().get(column))
+        .map(Mark.Part::dataType)
+        .or(() -> Columns.find(table.schema(), column).map(StructField::dataType))
+        .orElseThrow(
+            () ->
+                new RunFailure(
+                    RunFailure.Kind.WATERMARK,
+                    "Neither the state nor the target shows the type of '%s'. Run the contract once first."
+                        .formatted(column)));
+  }
+
+  private boolean isAfter(Mark one, Mark other) {
+    return evaluate(new MarkOrder(watermark, one.literals()).after(other)).getBoolean(0);
+  }
+
+  private Row evaluate(Column constant) {
+    return spark
+        .createDataFrame(List.of(RowFactory.create()), new StructType())
+        .select(constant)
+        .first();
   }
 
   /** The target's rows of this source system. Rows from before ContractForge belong to any. */
@@ -88,7 +204,7 @@ public final class Increment implements Preparer.Incremental {
 
   /** Where a source that can leave out old rows may start. */
   public Optional<SourceRequest.Resume> resume() {
-    return previous.map(order::start);
+    return from.map(order::start);
   }
 
   Optional<Bookmark> stored() {
@@ -119,9 +235,9 @@ public final class Increment implements Preparer.Incremental {
   }
 
   /** Whether rows without a watermark value are loaded by a run that starts from this mark. */
-  boolean loadsNulls(Optional<Mark> from) {
+  boolean loadsNulls(Optional<Mark> start) {
     return watermark.nulls() == Watermark.Nulls.INCLUDE
-        || (watermark.nulls() == Watermark.Nulls.WARN && from.isEmpty());
+        || (watermark.nulls() == Watermark.Nulls.WARN && start.isEmpty());
   }
 
   @Override
@@ -139,13 +255,13 @@ public final class Increment implements Preparer.Incremental {
             IntStream.range(0, values.size())
                 .mapToObj(i -> Output.copy(columns.get(i).name(), values.get(i)))
                 .toList());
-    if (previous.isPresent()) {
+    if (from.isPresent()) {
       batch =
           batch.keep(
-              order.reachedFrom(previous.get()).or(order.isNull().and(not(batch.inDoubt(values)))),
+              order.reachedFrom(from.get()).or(order.isNull().and(not(batch.inDoubt(values)))),
               values);
     }
-    if (loadsNulls(previous)) {
+    if (loadsNulls(from)) {
       return batch;
     }
     Column fate =
@@ -162,15 +278,23 @@ public final class Increment implements Preparer.Incremental {
   public Map<String, Column> aggregates(Checks checks) {
     List<Column> greatest =
         order.greatest(
-            previous.map(order::after).orElse(lit(true)).and(checks.isValid()),
+            previous
+                .map(order::after)
+                .orElse(lit(true))
+                .and(checks.isValid().or(LeftOut.LOADED_BEFORE.applies())),
             types(checks.batch()));
     return IntStream.range(0, greatest.size())
         .boxed()
         .collect(toMap(i -> VALUE + i, greatest::get));
   }
 
-  /** The watermark after this batch: its greatest valid value, and never less than before. */
+  /** The watermark after this batch. */
   public Optional<Mark> candidate(Batch batch, Profile profile) {
+    return isHeldBack() ? previous : reached(batch, profile);
+  }
+
+  /** The batch's greatest valid value, and never less than the watermark. */
+  Optional<Mark> reached(Batch batch, Profile profile) {
     List<String> collected =
         valueColumns().stream().flatMap(name -> profile.text(name).stream()).toList();
     if (collected.isEmpty()) {

@@ -2,6 +2,7 @@ package io.contractforge.internal.state;
 
 import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.internal.delta.DeltaLogs;
+import io.contractforge.internal.delta.TableAddress;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.evidence.ControlTable;
 import io.contractforge.internal.evidence.EvidenceRow;
@@ -17,7 +18,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -34,7 +34,8 @@ public final class Ledger {
 
   private final SparkSession spark;
   private final TableName target;
-  private final Path path;
+  private final TableAddress path;
+  private final String stateKey;
   private final String controlSchema;
   private final Function<String, EvidenceStore> stores;
 
@@ -44,12 +45,14 @@ public final class Ledger {
   public Ledger(
       SparkSession spark,
       TableName target,
-      Path path,
+      TableAddress path,
       String controlSchema,
+      String stateKey,
       Function<String, EvidenceStore> stores) {
     this.spark = spark;
     this.target = target;
     this.path = path;
+    this.stateKey = stateKey;
     this.controlSchema = controlSchema;
     this.stores = stores;
   }
@@ -57,16 +60,18 @@ public final class Ledger {
   /** Reads the stored state, and brings it up to the target's latest commit. Writes nothing. */
   public Recovered recover() {
     // State first: it can then only lag behind the table, which the receipts make good.
-    List<EvidenceRow> rows = new StateRows(stores.apply(controlSchema), target).read();
+    List<EvidenceRow> rows = new StateRows(stores.apply(controlSchema), target, stateKey).read();
     TargetState state = StateRows.progress(rows, DeltaLogs.latest(spark, path));
-    boolean known = !state.progress().isEmpty();
+    boolean known =
+        rows.stream().anyMatch(row -> row.text("table_id").isPresent())
+            && !state.progress().isEmpty();
     long fence = state.fence();
     TableVersion table = state.table().orElse(null);
     if (table == null || table.fence() <= fence) {
       return new Recovered(state, List.of(), known);
     }
     List<DeltaLogs.Commit> adopted =
-        DeltaLogs.commitsFrom(spark, path, state.version() + 1).stream()
+        DeltaLogs.commitsFrom(spark, path, known ? state.version() + 1 : 0).stream()
             .filter(commit -> commit.version() <= table.version() && commit.fence() > fence)
             .toList();
     if (known && adopted.size() < table.fence() - fence) {
@@ -79,6 +84,18 @@ public final class Ledger {
       state = state.after(Receipt.parse(commit.receipt()), commit.version(), commit.fence());
     }
     return new Recovered(state, adopted, known);
+  }
+
+  /** The commit that a run made after this version of the target, if it made one. */
+  public Optional<DeltaLogs.Commit> commitOf(String runId, long after) {
+    return DeltaLogs.commitsFrom(spark, path, after + 1).stream()
+        .filter(commit -> Receipt.parse(commit.receipt()).runId().equals(runId))
+        .findFirst();
+  }
+
+  /** Whether the log still holds every commit after this version. */
+  public boolean reaches(long after) {
+    return DeltaLogs.firstFrom(spark, path, after + 1).orElse(after + 1) == after + 1;
   }
 
   /** Publishes what adopted receipts promised, in their order. */

@@ -16,6 +16,13 @@ import org.apache.spark.sql.types.DataType;
  */
 public record Mark(@JsonValue Map<String, Part> parts) {
   public record Part(String type, String value) {
+    /** Other writers of the state spell a time with a space, and in UTC without a zone. */
+    public Part {
+      if (type.startsWith("timestamp") && value.matches("\\d{4}-\\d\\d-\\d\\d [\\d:.]+")) {
+        value = value.replace(' ', 'T') + (type.equals("timestamp") ? "Z" : "");
+      }
+    }
+
     DataType dataType() {
       return DataType.fromDDL(type);
     }

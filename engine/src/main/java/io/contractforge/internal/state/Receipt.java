@@ -1,5 +1,6 @@
 package io.contractforge.internal.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.contractforge.internal.support.Json;
 import io.contractforge.internal.support.RunFailure;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param contractforge the format of the receipt
  * @param ingestedAt the rows' {@code ingestion_ts_utc}
  * @param stagedQuarantine the held rows, which are published after the commit
+ * @param refresh whether the commit replaced the rows of every contract, and so ends their progress
  */
 public record Receipt(
     int contractforge,
@@ -22,7 +24,8 @@ public record Receipt(
     @Nullable Bookmark bookmark,
     @Nullable String idempotencyKey,
     Counters counters,
-    @Nullable String stagedQuarantine) {
+    @Nullable String stagedQuarantine,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean refresh) {
   public static final int FORMAT = 1;
 
   public String json() {

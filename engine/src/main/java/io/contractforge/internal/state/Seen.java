@@ -1,5 +1,6 @@
 package io.contractforge.internal.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +11,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param signature the source columns, with their types, that the fingerprints cover
  * @param checksum of all entries, by which a run sees without a join that it re-read just these
+ * @param ahead how far the target has rows past the watermark, after a failed window or a rewind
  */
 public record Seen(
-    List<String> signature, long count, String checksum, List<Entry> rows, @Nullable String kept) {
+    List<String> signature,
+    long count,
+    String checksum,
+    List<Entry> rows,
+    @Nullable String kept,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Mark ahead) {
+  /** No source has a column without a name, so these rows are looked for in the target. */
+  static Seen unknown(@Nullable Mark ahead) {
+    return new Seen(List.of(""), 0, "0", List.of(), null, ahead);
+  }
+
   /** A row's fingerprint, the fingerprint of its key, and whether it went to quarantine. */
   public record Entry(long row, long key, boolean held) {}
 }

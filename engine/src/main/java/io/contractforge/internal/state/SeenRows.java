@@ -11,6 +11,7 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.internal.delta.Freezer;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.evidence.EvidenceStore;
@@ -122,12 +123,16 @@ public final class SeenRows {
       SchemaPlan schema,
       Set<String> unstable,
       Freezer freezer) {
+    if (increment.readsEverything()) {
+      return checks;
+    }
     Dataset<Row> rows = checks.batch().rows();
     Column again =
         LeftOut.inBatch()
             .and(
                 increment
-                    .previous()
+                    .ahead()
+                    .or(increment::previous)
                     .map(mark -> not(order.after(mark)))
                     .orElse(order.isNull())
                     .or(checks.holds()));
@@ -163,9 +168,19 @@ public final class SeenRows {
    * Where the contract stands once this batch is written. It may write files, so is no part of a
    * dry run.
    */
-  public Bookmark advance(Checks checks, Profile profile, Optional<Mark> mark) {
+  public Bookmark advance(Checks checks, Profile profile, Optional<Mark> mark, String runId) {
     if (profile.read() == 0 && entries.isPresent()) {
       return increment.stored().orElseThrow();
+    }
+    Optional<Mark> ahead = increment.ahead(increment.reached(checks.batch(), profile), mark);
+    // A window may not have reached the rows at the watermark, so it cannot list them.
+    if (ahead.isPresent()
+        || (contract.extent() instanceof Extent.Slice
+            && entries.isEmpty()
+            && mark.isPresent()
+            && mark.equals(increment.previous()))) {
+      return new Bookmark(
+          increment.watermark().label(), mark.orElse(null), Seen.unknown(ahead.orElse(null)));
     }
     Dataset<Row> rows = checks.batch().rows();
     Column held = LeftOut.HELD_BEFORE.applies().or(checks.isHeld());
@@ -183,7 +198,7 @@ public final class SeenRows {
         && seen.orElseThrow().signature().equals(signature)) {
       next = next.union(stillTrue(entries.get(), next));
     }
-    return new Bookmark(increment.watermark().label(), mark.orElse(null), close(next));
+    return new Bookmark(increment.watermark().label(), mark.orElse(null), close(next, runId));
   }
 
   /** The old entries that this batch did not bring again, unless it brought their key a new row. */
@@ -230,7 +245,11 @@ public final class SeenRows {
                 inTable ->
                     inTable
                         .isNull()
-                        .or(increment.previous().map(inTable::reachedFrom).orElse(lit(false))))
+                        .or(
+                            increment
+                                .previous()
+                                .map(inTable::reachedFrom)
+                                .orElse(lit(increment.ahead().isPresent()))))
             .orElse(lit(true));
     Dataset<Row> loaded =
         Increment.ownRows(table, contract, spark)
@@ -292,12 +311,12 @@ public final class SeenRows {
                 ENTRY));
   }
 
-  private Seen close(Dataset<Row> next) {
+  private Seen close(Dataset<Row> next, String runId) {
     List<Row> first = next.takeAsList(MOST_LISTED + 1);
     if (first.size() > MOST_LISTED) {
-      String name = store.keep(next);
+      String name = store.keep(next, runId);
       Row digest = digest(store.kept(name, ENTRY).orElseThrow(), col("row"), col("held"));
-      return new Seen(signature, digest.getLong(0), digest.getString(1), List.of(), name);
+      return new Seen(signature, digest.getLong(0), digest.getString(1), List.of(), name, null);
     }
     List<Seen.Entry> listed =
         first.stream()
@@ -310,7 +329,7 @@ public final class SeenRows {
                     BigInteger.valueOf(entry.row())
                         .add(entry.held() ? BigInteger.ONE : BigInteger.ZERO))
             .reduce(BigInteger.ZERO, BigInteger::add);
-    return new Seen(signature, listed.size(), checksum.toString(), listed, null);
+    return new Seen(signature, listed.size(), checksum.toString(), listed, null, null);
   }
 
   private static String signatureOf(StructField field) {

@@ -7,6 +7,7 @@ import io.contractforge.internal.evidence.EvidenceRow;
 import io.contractforge.internal.evidence.EvidenceStore;
 import io.contractforge.internal.support.Json;
 import io.contractforge.result.RunStatus;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,16 +16,23 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Reads and writes a target's rows of {@code ctrl_ingestion_state}. */
-public record StateRows(EvidenceStore store, TableName target) {
+public record StateRows(EvidenceStore store, TableName target, String stateKey) {
   List<EvidenceRow> read() {
-    return store.read(ControlTable.STATE, Map.of(ControlTable.TARGET, target.toString()));
+    return keyed(store.read(ControlTable.STATE, Map.of(ControlTable.TARGET, target.toString())));
+  }
+
+  /** A row of an adopted table may have no key. It goes to the first contract that runs. */
+  private List<EvidenceRow> keyed(List<EvidenceRow> rows) {
+    return rows.stream()
+        .map(row -> row.text("state_key", row.text("state_key").orElse(stateKey)))
+        .toList();
   }
 
   /** The progress that the rows record for this table, and not for a dropped one of its name. */
   static TargetState progress(List<EvidenceRow> rows, Optional<TableVersion> table) {
     Map<String, Progress> progress = new LinkedHashMap<>();
     for (EvidenceRow row : rows) {
-      if (table.isPresent() && isOf(row, table.get())) {
+      if (table.isPresent() && (isOf(row, table.get()) || isAdopted(row))) {
         Bookmark bookmark =
             row.text("watermark_column")
                 .map(
@@ -56,12 +64,14 @@ public record StateRows(EvidenceStore store, TableName target) {
    * Stores the progress of every key, unless a later run has stored more, and then lets {@code
    * status} describe this run in its own key's row.
    */
-  public void save(TargetState state, String stateKey, Consumer<EvidenceRow> status) {
-    store.replaceState(
+  public void save(TargetState state, Consumer<EvidenceRow> status) {
+    store.replace(
+        ControlTable.STATE,
+        ControlTable.TARGET,
         target.toString(),
         stored -> {
           Map<String, EvidenceRow> rows = new LinkedHashMap<>();
-          stored.forEach(row -> rows.put(row.text("state_key").orElse(""), row));
+          keyed(stored).forEach(row -> rows.put(row.text("state_key").orElse(""), row));
           state
               .table()
               .ifPresent(
@@ -79,11 +89,11 @@ public record StateRows(EvidenceStore store, TableName target) {
         });
   }
 
-  private EvidenceRow newRow(String stateKey) {
+  private EvidenceRow newRow(String key) {
     return ControlTable.STATE
         .row()
         .text(ControlTable.TARGET, target.toString())
-        .text("state_key", stateKey);
+        .text("state_key", key);
   }
 
   private static void advance(EvidenceRow row, Progress progress, TableVersion table) {
@@ -111,6 +121,19 @@ public record StateRows(EvidenceStore store, TableName target) {
         .number("last_rows_written", progress.rowsWritten())
         .time("last_success_at_utc", progress.ingestedAt())
         .time("last_updated_at_utc", Instant.now());
+  }
+
+  /** Whether the row is from before tables' ids were kept, and has a watermark that can be used. */
+  private static boolean isAdopted(EvidenceRow row) {
+    try {
+      return row.text("table_id").isEmpty()
+          && row.text("watermark_value")
+              .map(json -> Json.read(json, Mark.class))
+              .filter(mark -> !mark.parts().isEmpty())
+              .isPresent();
+    } catch (UncheckedIOException e) {
+      return false;
+    }
   }
 
   private static boolean isOf(EvidenceRow row, TableVersion table) {

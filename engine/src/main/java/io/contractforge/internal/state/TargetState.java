@@ -36,8 +36,15 @@ public record TargetState(Optional<TableVersion> table, Map<String, Progress> pr
   /** The state after a run. One without a watermark leaves its key's watermark as it was. */
   public TargetState after(Receipt receipt, long version, long fence) {
     Map<String, Progress> next = new LinkedHashMap<>(progress);
+    if (receipt.refresh()) {
+      next.replaceAll(
+          (key, old) ->
+              new Progress(old.runId(), version, fence, old.ingestedAt(), old.rowsWritten(), null));
+    }
     Bookmark bookmark =
-        Optional.ofNullable(receipt.bookmark()).or(() -> bookmark(receipt.stateKey())).orElse(null);
+        Optional.ofNullable(receipt.bookmark())
+            .or(() -> Optional.ofNullable(next.get(receipt.stateKey())).map(Progress::bookmark))
+            .orElse(null);
     next.put(
         receipt.stateKey(),
         new Progress(

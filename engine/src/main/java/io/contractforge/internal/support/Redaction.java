@@ -53,7 +53,7 @@ public final class Redaction {
    */
   public Redaction(Set<String> known, JsonNode... settings) {
     Set<String> found = new HashSet<>(known);
-    Stream.of(settings).forEach(each -> collect(each, false, found));
+    Stream.of(settings).map(Redaction::secretsIn).forEach(found::addAll);
     secrets =
         found.stream()
             .map(String::strip)
@@ -90,6 +90,8 @@ public final class Redaction {
   public static Set<String> secretsIn(JsonNode settings) {
     Set<String> found = new HashSet<>();
     collect(settings, false, found);
+    collect(settings.path("auth").path("value"), true, found);
+    collect(settings.path("auth").path("key"), true, found);
     return found;
   }
 

@@ -21,7 +21,9 @@ public final class RunFailure extends RuntimeException {
     LAYOUT,
     CONFLICT,
     STATE,
-    SESSION
+    SESSION,
+    LOCK,
+    INTERRUPTED
   }
 
   private final Kind kind;

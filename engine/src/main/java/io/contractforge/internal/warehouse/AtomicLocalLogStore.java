@@ -14,11 +14,17 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -28,6 +34,8 @@ import org.apache.hadoop.fs.Path;
  * whatever arrived in between. Creating a hard link fails if the name is taken.
  */
 public final class AtomicLocalLogStore extends HadoopFileSystemLogStore {
+  private static final long BLOCK_BYTES = 32L << 20;
+
   public AtomicLocalLogStore(Configuration hadoop) {
     super(hadoop);
   }
@@ -55,6 +63,37 @@ public final class AtomicLocalLogStore extends HadoopFileSystemLogStore {
     } finally {
       Files.deleteIfExists(temporary);
     }
+  }
+
+  /** Hadoop would look up every file of a long log before it drops the early ones. */
+  @Override
+  public Iterator<FileStatus> listFrom(Path path, Configuration hadoop) throws IOException {
+    File folder = new File(path.getParent().toUri().getPath());
+    String first = path.getName();
+    String[] names =
+        folder.list((parent, name) -> name.compareTo(first) >= 0 && !name.startsWith("."));
+    if (names == null) {
+      return super.listFrom(path, hadoop);
+    }
+    Arrays.sort(names);
+    List<FileStatus> files = new ArrayList<>();
+    for (String name : names) {
+      try {
+        BasicFileAttributes file =
+            Files.readAttributes(new File(folder, name).toPath(), BasicFileAttributes.class);
+        files.add(
+            new FileStatus(
+                file.size(),
+                file.isDirectory(),
+                1,
+                BLOCK_BYTES,
+                file.lastModifiedTime().toMillis(),
+                new Path(path.getParent(), name)));
+      } catch (NoSuchFileException e) {
+        // A clean-up of the log has just removed it.
+      }
+    }
+    return files.iterator();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.contractforge.internal.warehouse;
 
 import io.contractforge.internal.support.RunFailure;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts Spark inside this process, or joins the one that is running. */
 public final class EmbeddedSpark {
-  static final String LOG_STORE_KEY = "spark.delta.logStore.file.impl";
 
   private static final String HADOOP = "spark.hadoop.";
 
@@ -19,13 +19,11 @@ public final class EmbeddedSpark {
 
   /** What any session needs for ContractForge to write Delta tables safely. */
   public static Map<String, String> requiredSettings() {
-    return Map.of(
-        "spark.sql.extensions",
-        "io.delta.sql.DeltaSparkSessionExtension",
-        "spark.sql.catalog.spark_catalog",
-        "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        LOG_STORE_KEY,
-        AtomicLocalLogStore.class.getName());
+    Map<String, String> settings = new HashMap<>(LogStores.SETTINGS);
+    settings.put("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension");
+    settings.put(
+        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    return Map.copyOf(settings);
   }
 
   /**

@@ -84,12 +84,6 @@ public final class Warehouse {
     return !ours.equals(spark.conf().get(CATALOG_KEY + catalog, ours));
   }
 
-  /** Whether another process's commit to a table here could overwrite ours. */
-  public boolean hasUnsafeLogStore(SparkSession spark) {
-    return "file".equals(root.toUri().getScheme())
-        && !spark.sparkContext().getConf().contains(EmbeddedSpark.LOG_STORE_KEY);
-  }
-
   /** The folders in a folder that can be a catalog, a schema or a table. */
   List<String> folders(Path parent) {
     try {

@@ -5,12 +5,13 @@ import static java.util.stream.Collectors.joining;
 import io.contractforge.contract.internal.field.SqlText;
 import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.internal.convert.Conversion;
-import io.contractforge.internal.delta.FencedAppend;
+import io.contractforge.internal.delta.DeltaWrites;
 import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableAddress;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.support.Columns;
 import io.delta.tables.DeltaMergeBuilder;
-import io.delta.tables.DeltaTable;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -30,7 +32,7 @@ record ChangeWriter(SparkSession spark, TableShape shape, long fence) {
   /**
    * Only CREATE TABLE AS SELECT puts rows, clustering and properties into a table's first commit.
    */
-  void create(TableName name, Dataset<Row> rows) {
+  void create(TableName name, TableAddress address, Dataset<Row> rows) {
     String view = Columns.HIDDEN + "batch";
     Sessions.rebind(rows, spark).createOrReplaceTempView(view);
     String statement =
@@ -49,6 +51,13 @@ record ChangeWriter(SparkSession spark, TableShape shape, long fence) {
                                 + SqlText.literal(property.getValue())))
             + " AS SELECT * FROM "
             + view;
+    if (address.path() == null) {
+      spark.sql(
+          "CREATE SCHEMA IF NOT EXISTS "
+              + SqlText.identifier(name.catalog())
+              + "."
+              + SqlText.identifier(name.schema()));
+    }
     spark.sql(statement);
   }
 
@@ -62,31 +71,34 @@ record ChangeWriter(SparkSession spark, TableShape shape, long fence) {
     if (change instanceof Change.Merge merge) {
       merge(table, merge, rows);
     } else if (change instanceof Change.ReplaceTable && shape.rebuilds()) {
-      rows.to((StructType) withComments(Conversion.stored(rows.schema()), table.schema()))
-          .write()
-          .format("delta")
-          .mode("overwrite")
-          .option("overwriteSchema", true)
-          .option("partitionOverwriteMode", "static")
-          .partitionBy(shape.partitionColumns().toArray(String[]::new))
-          .save(table.path().toString());
+      DeltaWrites.write(
+          rows.to((StructType) withComments(Conversion.stored(rows.schema()), table.schema())),
+          table.address(),
+          SaveMode.Overwrite,
+          Map.of("overwriteSchema", "true", "partitionOverwriteMode", "static"),
+          shape.partitionColumns());
     } else if (change instanceof Change.Append) {
-      FencedAppend.append(rows, table.path(), fence);
+      DeltaWrites.append(rows, table.address(), fence);
     } else {
-      rows.write()
-          .format("delta")
-          .mode("overwrite")
-          .option("mergeSchema", true)
-          .option(
-              "partitionOverwriteMode",
-              change instanceof Change.ReplacePartitions ? "dynamic" : "static")
-          .save(table.path().toString());
+      Map<String, String> options =
+          new HashMap<>(
+              Map.of(
+                  "mergeSchema",
+                  "true",
+                  "partitionOverwriteMode",
+                  change instanceof Change.ReplacePartitions ? "dynamic" : "static"));
+      if (change instanceof Change.ReplaceWhere range) {
+        options.put("replaceWhere", range.predicate());
+      }
+      DeltaWrites.write(rows, table.address(), SaveMode.Overwrite, options, List.of());
     }
   }
 
   private void merge(TableVersion table, Change.Merge merge, Dataset<Row> rows) {
     DeltaMergeBuilder builder =
-        DeltaTable.forPath(spark, table.path().toString())
+        table
+            .address()
+            .table(spark)
             .as(Change.Merge.TARGET)
             .merge(rows.as(Change.Merge.SOURCE), merge.matches())
             .withSchemaEvolution();

@@ -8,17 +8,16 @@ import io.contractforge.contract.internal.model.TableName;
 import io.contractforge.internal.convert.Conversion;
 import io.contractforge.internal.delta.DeltaLogs;
 import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.delta.TableAddress;
 import io.contractforge.internal.delta.TableVersion;
 import io.contractforge.internal.state.Receipt;
 import io.contractforge.internal.support.Failures;
 import io.contractforge.internal.support.RunFailure;
 import io.delta.tables.DeltaOptimizeBuilder;
-import io.delta.tables.DeltaTable;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Row;
@@ -39,20 +38,21 @@ import org.jspecify.annotations.Nullable;
 public record Committer(
     SparkSession spark,
     TableName name,
-    Path path,
+    TableAddress address,
     Optional<TableVersion> before,
     TableShape shape) {
   private static final String DELTA = "spark.databricks.delta.";
 
   /**
-   * Commits the change, or an empty commit if it changes no row.
+   * Commits the change, or an empty commit if there is none or it changes no row.
    *
    * @throws WriteConflict if another writer won; nothing was written
    */
-  public DeltaLogs.Commit commit(PlannedWrite plan, Receipt receipt, long fence) {
+  public DeltaLogs.Commit commit(@Nullable PlannedWrite plan, Receipt receipt, long fence) {
     Exception failure = null;
     try {
-      Change change = plan.changesRows() || before.isEmpty() ? plan.change() : null;
+      Change change =
+          plan != null && (plan.changesRows() || before.isEmpty()) ? plan.change() : null;
       requireUnchanged(change);
       keepInStep();
       write(change, receipt, fence);
@@ -71,13 +71,14 @@ public record Committer(
 
   /** The table as it is now. */
   public TableVersion table() {
-    return DeltaLogs.latest(spark, path).orElseThrow();
+    return DeltaLogs.latest(spark, address).orElseThrow();
   }
 
   /** The commit that carries this receipt, if there is one. */
-  public Optional<DeltaLogs.Commit> find(Receipt receipt) {
+  private Optional<DeltaLogs.Commit> find(Receipt receipt) {
     String json = receipt.json();
-    return DeltaLogs.commitsFrom(spark, path, before.map(table -> table.version() + 1).orElse(0L))
+    return DeltaLogs.commitsFrom(
+            spark, address, before.map(table -> table.version() + 1).orElse(0L))
         .stream()
         .filter(commit -> commit.receipt().equals(json))
         .findFirst();
@@ -96,7 +97,7 @@ public record Committer(
       keepInStep(after);
     }
     if (optimize) {
-      DeltaOptimizeBuilder optimizer = DeltaTable.forPath(spark, path.toString()).optimize();
+      DeltaOptimizeBuilder optimizer = address.table(spark).optimize();
       if (shape.zorderColumns().isEmpty()) {
         optimizer.executeCompaction();
       } else {
@@ -146,7 +147,7 @@ public record Committer(
    * The fence stops other runs. A diff is also out of date if anyone else has written meanwhile.
    */
   private void requireUnchanged(@Nullable Change change) {
-    Optional<TableVersion> now = DeltaLogs.latest(spark, path);
+    Optional<TableVersion> now = DeltaLogs.latest(spark, address);
     boolean sameTable = now.map(TableVersion::id).equals(before.map(TableVersion::id));
     boolean sameVersion = now.map(TableVersion::version).equals(before.map(TableVersion::version));
     if (!sameTable || (change != null && !sameVersion)) {
@@ -170,7 +171,7 @@ public record Committer(
         once,
         () -> {
           if (before.isEmpty()) {
-            writer.create(name, requireNonNull(change).rows());
+            writer.create(name, address, requireNonNull(change).rows());
           } else {
             writer.write(
                 before.get(),
@@ -190,7 +191,7 @@ public record Committer(
             failure,
             cause ->
                 cause instanceof WriteConflict || cause instanceof ConcurrentModificationException)
-        || DeltaLogs.latest(spark, path)
+        || DeltaLogs.latest(spark, address)
             .filter(now -> before.isEmpty() || now.fence() >= fence)
             .isPresent();
   }

@@ -84,6 +84,12 @@ public record TableShape(
                     .anyMatch(name -> !known.contains(name))));
   }
 
+  /** The shape that a table has. */
+  public static TableShape of(TableVersion table) {
+    return new TableShape(
+        table.partitionColumns(), table.clusterColumns(), List.of(), Map.of(), false);
+  }
+
   /** The properties that the table does not have yet. */
   Map<String, String> missingFrom(TableVersion table) {
     Map<String, String> stored = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -53,6 +53,11 @@ public final class WriteInput {
     this.freezer = freezer;
   }
 
+  /** The same batch, as if it were the first. */
+  WriteInput withoutTable() {
+    return new WriteInput(contract, checks, schema, Optional.empty(), stamp, freezer);
+  }
+
   Contract contract() {
     return contract;
   }

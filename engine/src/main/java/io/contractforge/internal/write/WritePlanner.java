@@ -1,5 +1,6 @@
 package io.contractforge.internal.write;
 
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.contract.internal.model.WriteMode;
 import io.contractforge.internal.quality.Profile;
 import java.util.Map;
@@ -12,7 +13,9 @@ public final class WritePlanner {
   public static PlannedWrite plan(WriteInput input, Profile profile, Consumer<String> warn) {
     WriteMode mode = input.contract().mode();
     long valid = profile.valid();
-    if (mode instanceof WriteMode.Overwrite overwrite) {
+    if (input.contract().extent() instanceof Extent.Refresh && input.table().isPresent()) {
+      return Replacement.refresh(input, plan(input.withoutTable(), profile, warn));
+    } else if (mode instanceof WriteMode.Overwrite overwrite) {
       return Replacement.overwrite(input, overwrite, valid);
     } else if (mode instanceof WriteMode.ReplacePartitions partitions) {
       return Replacement.partitions(input, partitions, valid);

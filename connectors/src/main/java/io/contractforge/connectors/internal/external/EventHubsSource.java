@@ -5,11 +5,11 @@ import io.contractforge.spi.ConnectorInfo;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads a range of events from Azure Event Hubs, through Microsoft's Spark connector. */
+/** Reads Azure Event Hubs, through Microsoft's Spark connector. */
 public final class EventHubsSource extends FormatSource {
   @Override
   public Set<String> names() {
-    return Set.of("eventhubs_bounded");
+    return Set.of("eventhubs_bounded", "eventhubs_available_now");
   }
 
   @Override
@@ -24,13 +24,18 @@ public final class EventHubsSource extends FormatSource {
   ConnectorInfo summary(String connector) {
     return ConnectorInfo.of(
         "streaming",
-        "The events of an event hub between two positions.",
+        connector.endsWith("bounded")
+            ? "The events of an event hub between two positions."
+            : "The events of an event hub that no earlier run has read.",
         "connection_string",
         "event_hub_name");
   }
 
   @Override
   Mapping map(Fields fields, Map<String, String> options) {
+    if (isStream(fields.source())) {
+      mapStream(fields, options, "max_events_per_trigger", "maxEventsPerTrigger");
+    }
     fields.warnIfLiteral("connection_string");
     options.put("eventhubs.connectionString", fields.required("connection_string"));
     options.put("eventhubs.name", fields.required("event_hub_name"));

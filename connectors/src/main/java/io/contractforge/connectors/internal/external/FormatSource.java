@@ -8,6 +8,8 @@ import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
+import io.contractforge.spi.SourceStream;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -46,7 +48,10 @@ abstract class FormatSource implements SourceResolver {
 
   @Override
   public final ConnectorInfo describe(String name) {
-    return summary(name)
+    return (name.endsWith("_available_now")
+            ? summary(name)
+                .with(ConnectorInfo.Capability.STREAMING, ConnectorInfo.Capability.INCREMENTAL_READ)
+            : summary(name))
         .with(
             ConnectorInfo.Capability.PARTITIONED_READ,
             ConnectorInfo.Capability.SCHEMA_INFERENCE,
@@ -62,6 +67,49 @@ abstract class FormatSource implements SourceResolver {
 
   @Override
   public final SourceBatch read(SourceRequest request) {
+    Mapping mapping = announced(request);
+    DataFrameReader reader =
+        request
+            .spark()
+            .read()
+            .format(format(request.source().connector()).name())
+            .options(mapping.options());
+    return open(
+        () -> mapping.path() == null ? reader.load() : reader.load(mapping.path()), mapping);
+  }
+
+  @Override
+  public final boolean isStream(SourceSpec source) {
+    return source.connector().endsWith("_available_now");
+  }
+
+  @Override
+  public final SourceStream stream(SourceRequest request, String folder) {
+    Dataset<Row> rows =
+        request
+            .spark()
+            .readStream()
+            .format(format(request.source().connector()).name())
+            .options(announced(request).options())
+            .load();
+    return () -> rows;
+  }
+
+  /**
+   * Reads the fields that only a stream has; {@code limit} is the one that sizes its micro-batches.
+   */
+  static void mapStream(Fields fields, Map<String, String> options, String limit, String option) {
+    fields.accept("state");
+    fields.choice(List.of("available_now"), "trigger");
+    if (fields.text("checkpoint_location", "progress_location", "state.location.path").isEmpty()) {
+      fields.missing("checkpoint_location", "'source.checkpoint_location'");
+    }
+    fields
+        .count(1, limit, "limits." + limit)
+        .ifPresent(most -> options.put(option, most.toString()));
+  }
+
+  private Mapping announced(SourceRequest request) {
     SourceSpec source = request.source();
     Format format = format(source.connector());
     request.metric("read_strategy", "spark_format");
@@ -71,10 +119,6 @@ abstract class FormatSource implements SourceResolver {
     if (!Jars.has(format.className())) {
       throw Jars.missing("Connector '" + source.connector() + "'", format.jar());
     }
-    Mapping mapping = mapping(Fields.of(source));
-    DataFrameReader reader =
-        request.spark().read().format(format.name()).options(mapping.options());
-    return open(
-        () -> mapping.path() == null ? reader.load() : reader.load(mapping.path()), mapping);
+    return mapping(Fields.of(source));
   }
 }

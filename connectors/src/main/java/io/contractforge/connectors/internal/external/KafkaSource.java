@@ -14,13 +14,13 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Reads a range of offsets from Kafka topics, through Spark's connector. */
+/** Reads Kafka topics, through Spark's connector. */
 public final class KafkaSource extends FormatSource {
   private static final String SERVERS = "kafka.bootstrap.servers";
 
   @Override
   public Set<String> names() {
-    return Set.of("kafka_bounded");
+    return Set.of("kafka_bounded", "kafka_available_now");
   }
 
   @Override
@@ -35,13 +35,18 @@ public final class KafkaSource extends FormatSource {
   ConnectorInfo summary(String connector) {
     return ConnectorInfo.of(
         "streaming",
-        "The records of Kafka topics between two offsets.",
+        connector.endsWith("bounded")
+            ? "The records of Kafka topics between two offsets."
+            : "The records of Kafka topics that no earlier run has read.",
         "bootstrap_servers",
         "topic, topics or assign");
   }
 
   @Override
   Mapping map(Fields fields, Map<String, String> options) {
+    if (isStream(fields.source())) {
+      mapStream(fields, options, "max_offsets_per_trigger", "maxOffsetsPerTrigger");
+    }
     List<String> servers = fields.list("bootstrap_servers");
     if (!servers.isEmpty()) {
       options.put(SERVERS, String.join(",", servers));

@@ -57,7 +57,9 @@ public final class WarehouseSource extends FormatSource {
       options.remove("profileFile");
       return new Mapping(
           options,
-          fields.required("profile_file", "options.profileFile") + "#" + fields.required("table"));
+          fields.source().resolve(fields.required("profile_file", "options.profileFile"))
+              + "#"
+              + fields.required("table"));
     }
     Optional<String> table = fields.text("table", "options.dbtable");
     Optional<String> query = fields.text("query");

@@ -5,6 +5,7 @@ import io.contractforge.contract.Settings;
 import io.contractforge.contract.SourceCheck;
 import io.contractforge.spi.SourceException;
 import io.contractforge.spi.SourceRequest;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,10 +16,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobFilter;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
 
 /** Finds the files of a source, once, so that every later step reads the same ones. */
 final class FileListing {
@@ -82,9 +86,82 @@ final class FileListing {
 
   /** The source's files in the order of their paths; at least one. */
   static List<InputFile> list(SourceRequest request, Reach reach) {
+    return with(request, reach, listing -> listing.list(reach.path()));
+  }
+
+  /** Fails unless the folder that a stream watches exists, or its glob matches. */
+  static void requireRoot(SourceRequest request, Reach reach) {
+    if (with(request, reach, listing -> listing.roots(reach.path())).isEmpty()) {
+      throw new SourceException(
+          "There is no folder %s to watch. Create it, or correct 'source.path'; a relative path starts at the contract's file."
+              .formatted(InputFile.display(reach.path())));
+    }
+  }
+
+  /** The paths of all files at any depth, as Spark's file stream spells them. */
+  static List<String> everyPath(SourceRequest request, Reach reach) {
+    return with(
+        request,
+        reach,
+        listing -> {
+          List<String> paths = new ArrayList<>();
+          for (FileStatus root : listing.roots(reach.path())) {
+            for (RemoteIterator<LocatedFileStatus> all =
+                    listing.files.listFiles(root.getPath(), true);
+                all.hasNext(); ) {
+              paths.add(all.next().getPath().toString());
+            }
+          }
+          return paths;
+        });
+  }
+
+  /**
+   * Those of a stream's new files that the source's filters keep. A stream always looks into
+   * subfolders.
+   */
+  static List<InputFile> among(SourceRequest request, Reach reach, List<String> paths) {
+    return with(
+        request,
+        reach,
+        listing -> {
+          List<String> roots =
+              listing.roots(reach.path()).stream().map(root -> root.getPath() + "/").toList();
+          for (String text : paths) {
+            Path path = new Path(text);
+            String relative =
+                roots.stream()
+                    .filter(text::startsWith)
+                    .findFirst()
+                    .map(root -> text.substring(root.length()))
+                    .orElse(path.getName());
+            Map<String, String> partitions = new LinkedHashMap<>();
+            Stream.of(relative.replaceFirst("[^/]*$", "").split("/", -1))
+                .map(PARTITION::matcher)
+                .filter(Matcher::matches)
+                .forEach(folder -> addPartition(partitions, folder));
+            try {
+              FileStatus status = listing.files.getFileStatus(path);
+              if (!isHidden(status)) {
+                listing.found.add(new Found(status, relative, partitions));
+              }
+            } catch (FileNotFoundException e) {
+              request.warn(InputFile.display(path) + " was removed before it could be loaded.");
+            }
+          }
+          return inputs(listing.matchingRegex(listing.matchingGlob(listing.found)));
+        });
+  }
+
+  @FunctionalInterface
+  private interface Look<T> {
+    T at(FileListing listing) throws IOException;
+  }
+
+  private static <T> T with(SourceRequest request, Reach reach, Look<T> look) {
     Path path = reach.path();
     try {
-      return new FileListing(request, path.getFileSystem(reach.hadoop())).list(path);
+      return look.at(new FileListing(request, path.getFileSystem(reach.hadoop())));
     } catch (IOException | IllegalArgumentException e) {
       throw new SourceException(
           "Cannot list %s: %s. Check 'source.path', and the permissions or credentials for it."
@@ -93,14 +170,19 @@ final class FileListing {
     }
   }
 
+  private List<FileStatus> roots(Path path) throws IOException {
+    if (files.exists(path)) {
+      return List.of(files.getFileStatus(path));
+    }
+    FileStatus[] matches = files.globStatus(path);
+    return matches == null
+        ? List.of()
+        : Stream.of(matches).filter(match -> !isHidden(match)).toList();
+  }
+
   private List<InputFile> list(Path path) throws IOException {
-    boolean literal = files.exists(path);
-    FileStatus[] roots =
-        literal ? new FileStatus[] {files.getFileStatus(path)} : files.globStatus(path);
-    for (FileStatus root : roots == null ? new FileStatus[0] : roots) {
-      if (literal || !isHidden(root)) {
-        visit(root, root.isDirectory() ? "" : root.getPath().getName(), Map.of());
-      }
+    for (FileStatus root : roots(path)) {
+      visit(root, root.isDirectory() ? "" : root.getPath().getName(), Map.of());
     }
     List<Found> kept = matchingRegex(matchingGlob(found));
     if (kept.isEmpty()) {
@@ -119,6 +201,10 @@ final class FileListing {
               .formatted(passedFolders.size(), passedFolders.get(0)));
     }
     request.metric("files_read", kept.size());
+    return inputs(kept);
+  }
+
+  private static List<InputFile> inputs(List<Found> kept) {
     List<InputFile> inputs = new ArrayList<>();
     kept.stream()
         .sorted(Comparator.comparing(file -> file.status().getPath().toString()))
@@ -151,9 +237,7 @@ final class FileListing {
                 .formatted(InputFile.display(status.getPath())));
       } else if (child.isDirectory() && partition.matches() && !name.startsWith(".")) {
         Map<String, String> deeper = new LinkedHashMap<>(partitions);
-        deeper.put(
-            unescape(partition.group(1)),
-            unescape(partition.group(2)).replace("__HIVE_DEFAULT_PARTITION__", ""));
+        addPartition(deeper, partition);
         visit(child, childPath, deeper);
       } else if (!isHidden(child) && child.isDirectory() && !recursive) {
         passedFolders.add(childPath);
@@ -202,6 +286,12 @@ final class FileListing {
     request.metric("files_listed", candidates.size());
     request.metric("files_matched", matched.size());
     return matched;
+  }
+
+  private static void addPartition(Map<String, String> partitions, Matcher folder) {
+    partitions.put(
+        unescape(folder.group(1)),
+        unescape(folder.group(2)).replace("__HIVE_DEFAULT_PARTITION__", ""));
   }
 
   private static boolean isHidden(FileStatus status) {

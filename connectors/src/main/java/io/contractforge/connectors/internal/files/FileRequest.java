@@ -84,6 +84,18 @@ public final class FileRequest {
         Runnable::run);
   }
 
+  /** Files that have been listed already. */
+  static FileRequest listed(
+      SourceRequest run, Reach reach, List<InputFile> files, Map<String, String> options) {
+    return new FileRequest(
+        run,
+        Options.of(run.source()).with(options),
+        reach.path(),
+        reach,
+        () -> files,
+        Runnable::run);
+  }
+
   /** The records that the files held, once they have been read. Spark's own readers do not say. */
   public OptionalLong recordsRead() {
     return recordsRead;

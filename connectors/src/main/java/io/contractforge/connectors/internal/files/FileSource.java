@@ -7,6 +7,7 @@ import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
+import io.contractforge.spi.SourceStream;
 import java.util.Map;
 import java.util.Set;
 
@@ -44,6 +45,9 @@ public final class FileSource implements SourceResolver {
         fields -> {
           fields.required("path");
           fields.accept("format");
+          if (isStream(check.source())) {
+            FileStream.Spec.read(fields);
+          }
           FileFormats.validate(fields, formatOf(check.source()), true);
         });
   }
@@ -54,6 +58,21 @@ public final class FileSource implements SourceResolver {
     return FileFormats.read(
         formatOf(request.source()),
         FileRequest.at(request, request.source().location().orElseThrow(), Map.of()));
+  }
+
+  @Override
+  public boolean isStream(SourceSpec source) {
+    return FileStream.Spec.isAsked(source);
+  }
+
+  @Override
+  public SourceStream stream(SourceRequest request, String folder) {
+    return new FileStream(
+        request,
+        folder,
+        formatOf(request.source()),
+        request.source().location().orElseThrow(),
+        Map.of());
   }
 
   private static String formatOf(SourceSpec source) {

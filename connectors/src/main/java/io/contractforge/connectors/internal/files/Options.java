@@ -29,6 +29,10 @@ record Options(Map<String, String> values) {
           "timeZone",
           "locale");
 
+  /** The options of the connectors that fetch or stream files. */
+  private static final String READ_ELSEWHERE =
+      "url|format|infer_column_types|cloudFiles\\.(format|schemaLocation|schemaHints|inferColumnTypes|includeExistingFiles|maxFilesPerTrigger)";
+
   static final class BadOption extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private final String name;
@@ -71,7 +75,9 @@ record Options(Map<String, String> values) {
         .options()
         .forEach(
             (name, value) -> {
-              if (!known.contains(name) && !Reach.isSetting(name) && !name.matches("url|format")) {
+              if (!known.contains(name)
+                  && !Reach.isSetting(name)
+                  && !name.matches(READ_ELSEWHERE)) {
                 check.unknown("options." + name, known);
               } else if (!Fields.isPending(value)) {
                 resolved.put(name, value);

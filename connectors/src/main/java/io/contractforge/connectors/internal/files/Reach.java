@@ -76,15 +76,16 @@ public record Reach(Path path, Map<String, String> settings, Configuration hadoo
             hadoop.get("fs.s3.impl") == null ? location.replaceFirst("^s3:", "s3a:") : location);
     Map<String, String> settings = new LinkedHashMap<>(credentials);
     settings.putAll(among(run.source().options()));
-    settings.forEach(hadoop::set);
+    Configuration own = new Configuration(hadoop);
+    settings.forEach(own::set);
     String scheme = Objects.requireNonNullElse(path.toUri().getScheme(), "file");
-    Class<? extends FileSystem> type = fileSystem(scheme, hadoop);
+    Class<? extends FileSystem> type = fileSystem(scheme, own);
     if (!settings.isEmpty() && !scheme.equals("file")) {
       String scope = UUID.randomUUID().toString();
-      settings.putAll(ScopedFileSystem.settings(scope, scheme, type));
-      settings.forEach(hadoop::set);
+      settings = ScopedFileSystem.settings(scope, path.toUri(), type, settings);
       run.onClose(() -> ScopedFileSystem.end(scope));
     }
+    settings.forEach(hadoop::set);
     return new Reach(path, settings, hadoop);
   }
 

@@ -2,6 +2,7 @@ package io.contractforge.connectors.internal.files;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class ScopedFileSystem extends FilterFileSystem {
   private static final String SCOPE = "fs.contractforge.scope";
   private static final String REAL = "fs.contractforge.scope.impl";
+  private static final String AUTHORITY = "fs.contractforge.scope.authority";
+  private static final String OWN = "fs.contractforge.scope.own.";
   private static final int MOST_KEPT = 16;
 
   private record Key(String scope, @Nullable String authority) {}
@@ -26,17 +29,25 @@ public final class ScopedFileSystem extends FilterFileSystem {
 
   private String scheme = "";
 
+  /** Settings under which {@code own} hold for the bucket of {@code place}, and for no other. */
   static Map<String, String> settings(
-      String scope, String scheme, Class<? extends FileSystem> real) {
-    return Map.of(
-        "fs." + scheme + ".impl",
-        ScopedFileSystem.class.getName(),
-        "fs." + scheme + ".impl.disable.cache",
-        "true",
-        SCOPE,
-        scope,
-        REAL,
-        real.getName());
+      String scope, URI place, Class<? extends FileSystem> real, Map<String, String> own) {
+    String impl = "fs." + place.getScheme() + ".impl";
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                impl,
+                ScopedFileSystem.class.getName(),
+                impl + ".disable.cache",
+                "true",
+                SCOPE,
+                scope,
+                REAL,
+                real.getName(),
+                AUTHORITY,
+                String.valueOf(place.getAuthority())));
+    own.forEach((key, value) -> settings.put(OWN + key, value));
+    return settings;
   }
 
   static synchronized void end(String scope) {
@@ -52,6 +63,9 @@ public final class ScopedFileSystem extends FilterFileSystem {
     FileSystem files = OPEN.get(key);
     if (files == null) {
       Configuration own = new Configuration(hadoop);
+      if (hadoop.get(AUTHORITY).equals(String.valueOf(uri.getAuthority()))) {
+        hadoop.getPropsWithPrefix(OWN).forEach(own::set);
+      }
       own.set("fs." + uri.getScheme() + ".impl", hadoop.get(REAL));
       files = FileSystem.get(uri, own);
       OPEN.put(key, files);

@@ -1,7 +1,5 @@
 package io.contractforge.connectors.internal.files;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import io.contractforge.connectors.internal.files.CsvRecords.Line;
 import io.contractforge.spi.SourceException;
 import java.io.Closeable;
@@ -19,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -157,14 +156,16 @@ final class Workbook {
         open.getSheet(sheet).orElseThrow(file::changed).openStream();
     opening.own((Closeable) stream::close);
     Iterator<org.dhatim.fastexcel.reader.Row> rows = stream.iterator();
-    Map<Integer, SheetCell.Style> styles = new HashMap<>(); AtomicInteger last = new AtomicInteger();
+    Map<Integer, SheetCell.Style> styles = new HashMap<>();
+    AtomicInteger last = new AtomicInteger();
     return () -> {
       try {
         while (rows.hasNext()) {
           org.dhatim.fastexcel.reader.Row row = rows.next();
           // The library counts rows that have no number from 0.
-int number = last.updateAndGet(before -> Math.max(before + 1, row.getRowNum()));
-if (range == null || area.containsRow(number - 1)) { return SheetRow.of(number, cells(row, area, styles, open.isDate1904()));
+          int number = last.updateAndGet(before -> Math.max(before + 1, row.getRowNum()));
+          if (range == null || area.containsRow(number - 1)) {
+            return SheetRow.of(number, cells(row, area, styles, open.isDate1904()));
           }
         }
         return null;

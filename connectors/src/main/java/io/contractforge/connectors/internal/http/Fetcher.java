@@ -149,10 +149,10 @@ final class Fetcher {
         wait = asked.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : asked;
       } catch (IOException e) {
         if (attempt >= limits.attempts()) {
+          // Without its cause, so that the run does not try all this again.
           throw new SourceException(
               "%s failed in each of %d tries: %s. Check the address and the network, or raise 'source.limits.retry_attempts'."
-                  .formatted(call, attempt, reason(e)),
-              e);
+                  .formatted(call, attempt, reason(e)));
         }
       }
       run.progress("waiting %d s to try again".formatted(wait.toSeconds()));

@@ -72,7 +72,9 @@ record Page(long records, boolean found, @Nullable String next, String error) {
       if (next != null && !nextIsInside) {
         visitors.put(next, scan::next);
       }
-      ERROR_KEYS.forEach(key -> visitors.putIfAbsent(new JsonPath(key, List.of(key)), scan::error));
+      ERROR_KEYS.stream()
+          .filter(key -> records == null || records.steps().indexOf(key) != 0)
+          .forEach(key -> visitors.put(new JsonPath(key, List.of(key)), scan::error));
       walk(reply, charset, syntax, visitors);
       if (nextIsInside) {
         walk(reply, charset, syntax, Map.of(next, scan::next));

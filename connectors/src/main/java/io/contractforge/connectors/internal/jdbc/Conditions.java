@@ -84,10 +84,7 @@ record Conditions(
                                     .name()
                                     .equalsIgnoreCase(
                                         spec.incremental().simpleColumn().orElse(first))))
-            .filter(
-                column ->
-                    isOrdered(column)
-                        && !column.isFloating())
+            .filter(column -> isOrdered(column) && !column.isFloating())
             .findFirst();
     return found.isEmpty()
         ? Optional.empty()
@@ -151,9 +148,13 @@ record Conditions(
     return conditions;
   }
 
-  String selectRows(Stream<String> conditions) { return select(columns.stream().map(column -> column.selected(quoted(column))).collect(joining(", ")), conditions); }
+  String selectRows(Stream<String> conditions) {
+    return select(
+        columns.stream().map(column -> column.selected(quoted(column))).collect(joining(", ")),
+        conditions);
+  }
 
-private String select(String what, Stream<String> conditions) {
+  private String select(String what, Stream<String> conditions) {
     String where = conditions.map(condition -> "(" + condition + "\n)").collect(joining(" AND "));
     return "SELECT "
         + what
@@ -191,8 +192,9 @@ private String select(String what, Stream<String> conditions) {
     Object value = stored(text, type);
     if (value instanceof BigDecimal number) {
       // A float's shortest spelling may lie just above its value.
-      
-      return Optional.<Object>of(column.isFloating() ? number.subtract(number.abs().movePointLeft(6)) : number)
+
+      return Optional.<Object>of(
+              column.isFloating() ? number.subtract(number.abs().movePointLeft(6)) : number)
           .filter(any -> column.type() instanceof NumericType);
     } else if (value instanceof String) {
       // Collations agree on the order of digits, and on little else.
@@ -245,7 +247,9 @@ private String select(String what, Stream<String> conditions) {
   private Optional<Object> extreme(String function, DbColumn column, Optional<String> since)
       throws SQLException {
     try (ResultSet row =
-        database.query(connection, select(column.selected(function + "(" + quoted(column) + ")"), since.stream()))) {
+        database.query(
+            connection,
+            select(column.selected(function + "(" + quoted(column) + ")"), since.stream()))) {
       Object value = row.next() ? column.declaredAs(DataTypes.StringType).read(row, 1, true) : null;
       try {
         return Optional.ofNullable(value).map(found -> parse(found.toString(), column, ""));

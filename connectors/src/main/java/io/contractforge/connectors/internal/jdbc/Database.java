@@ -5,7 +5,6 @@ import io.contractforge.spi.SourceException;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -31,7 +30,6 @@ record Database(
     int fetchSize,
     int timeoutSeconds)
     implements Serializable {
-  
 
   /**
    * The class of a driver that takes the URL. {@code DriverManager} does not see the jars of {@code

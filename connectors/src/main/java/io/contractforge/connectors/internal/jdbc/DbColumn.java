@@ -1,8 +1,5 @@
 package io.contractforge.connectors.internal.jdbc;
 
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-
 import static java.util.Objects.requireNonNull;
 
 import io.contractforge.spi.SourceException;
@@ -33,6 +30,8 @@ import java.util.function.BiFunction;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.ShortType;
@@ -52,7 +51,10 @@ record DbColumn(String name, Kind kind, DataType type, @Nullable DbColumn elemen
   enum Kind {
     BOOLEAN,
     WHOLE,
-    BITS, FLOAT, MYSQL_FLOAT, DOUBLE,
+    BITS,
+    FLOAT,
+    MYSQL_FLOAT,
+    DOUBLE,
     DECIMAL,
     DATE,
     ZONELESS,
@@ -203,18 +205,23 @@ record DbColumn(String name, Kind kind, DataType type, @Nullable DbColumn elemen
         RISKY.contains(kind) || (kind == Kind.ARRAY && declared instanceof StringType));
   }
 
-  /** How to select a value of this column. MySQL sends six digits of a float, and its drivers take a time through the JVM's zone. */
-String selected(String value) {
-  return switch (kind) {
-    case MYSQL_FLOAT -> value + " + 0E0";
-    case MYSQL_DATE, MYSQL_ZONELESS, MYSQL_INSTANT -> "CAST(" + value + " AS CHAR)";
-    default -> value;
-  };
-}
+  /**
+   * How to select a value of this column. MySQL sends six digits of a float, and its drivers take a
+   * time through the JVM's zone.
+   */
+  String selected(String value) {
+    return switch (kind) {
+      case MYSQL_FLOAT -> value + " + 0E0";
+      case MYSQL_DATE, MYSQL_ZONELESS, MYSQL_INSTANT -> "CAST(" + value + " AS CHAR)";
+      default -> value;
+    };
+  }
 
-boolean isFloating() { return type instanceof FloatType || type instanceof DoubleType; }
+  boolean isFloating() {
+    return type instanceof FloatType || type instanceof DoubleType;
+  }
 
-StructField field() {
+  StructField field() {
     return DataTypes.createStructField(name, asText ? DataTypes.StringType : type, true);
   }
 
@@ -343,7 +350,8 @@ StructField field() {
         elements.add(requireNonNull(element).value(each, 2, false));
       }
     }
-    return elements.toArray(); }
+    return elements.toArray();
+  }
 
   private @Nullable String string(ResultSet row, int index) throws SQLException {
     String text = row.getString(index);

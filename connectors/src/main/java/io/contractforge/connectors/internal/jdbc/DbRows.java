@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -38,12 +37,14 @@ final class DbRows implements Iterator<Row> {
       TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
       rows = plan.database().query(connection, sql);
       List<DbColumn> now = DbColumn.of(rows.getMetaData(), plan.database().dialect());
-for (int i = 0; i < now.size(); i++) {
-  DbColumn planned = plan.columns().get(i);
-  if (planned.selected("").isEmpty() && now.get(i).kind() != planned.kind()) {
-    throw new SourceException("The column '%s' changed its type while the source was being read. Run again.".formatted(planned.name()));
-  }
-}
+      for (int i = 0; i < now.size(); i++) {
+        DbColumn planned = plan.columns().get(i);
+        if (planned.selected("").isEmpty() && now.get(i).kind() != planned.kind()) {
+          throw new SourceException(
+              "The column '%s' changed its type while the source was being read. Run again."
+                  .formatted(planned.name()));
+        }
+      }
     } catch (SQLException e) {
       throw plan.database().failure(e);
     }

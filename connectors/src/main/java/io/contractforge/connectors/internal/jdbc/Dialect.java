@@ -39,12 +39,7 @@ enum Dialect {
   /** MySQL's drivers would make booleans of small numbers, and one would load all rows at once. */
   Map<String, String> properties() {
     return this == MYSQL
-        ? Map.of(
-            "tinyInt1isBit",
-            "false",
-            "yearIsDateType",
-            "false",
-            "useCursorFetch", "true")
+        ? Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useCursorFetch", "true")
         : Map.of();
   }
 

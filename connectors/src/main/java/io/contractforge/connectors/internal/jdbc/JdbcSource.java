@@ -125,13 +125,14 @@ public final class JdbcSource implements SourceResolver {
     List<String> parts =
         partitioning.isEmpty() ? List.of() : conditions.partitions(partitioning.get(), since);
     if (parts.isEmpty()) {
-      return List.of(conditions.selectRows( since.stream()));
+      return List.of(conditions.selectRows(since.stream()));
     }
     Optional<String> ceiling = conditions.ceiling(since);
     return parts.stream()
         .map(
             part ->
-                conditions.selectRows( Stream.of(since, ceiling, Optional.of(part)).flatMap(Optional::stream)))
+                conditions.selectRows(
+                    Stream.of(since, ceiling, Optional.of(part)).flatMap(Optional::stream)))
         .toList();
   }
 

@@ -2,15 +2,18 @@ package io.contractforge.connectors.internal.storage;
 
 import io.contractforge.connectors.internal.files.FileFormats;
 import io.contractforge.connectors.internal.files.FileRequest;
+import io.contractforge.connectors.internal.files.FileStream;
 import io.contractforge.connectors.internal.files.Reach;
 import io.contractforge.connectors.internal.support.AwsKeys;
 import io.contractforge.connectors.internal.support.Fields;
 import io.contractforge.contract.ProblemCode;
 import io.contractforge.contract.SourceCheck;
+import io.contractforge.contract.SourceSpec;
 import io.contractforge.spi.ConnectorInfo;
 import io.contractforge.spi.SourceBatch;
 import io.contractforge.spi.SourceRequest;
 import io.contractforge.spi.SourceResolver;
+import io.contractforge.spi.SourceStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -65,6 +68,23 @@ public final class ObjectStorageSource implements SourceResolver {
 
   @Override
   public SourceBatch read(SourceRequest request) {
+    Spec spec = announced(request);
+    return FileFormats.read(
+        spec.format(), FileRequest.at(request, spec.location(), spec.settings()));
+  }
+
+  @Override
+  public boolean isStream(SourceSpec source) {
+    return FileStream.Spec.isAsked(source);
+  }
+
+  @Override
+  public SourceStream stream(SourceRequest request, String folder) {
+    Spec spec = announced(request);
+    return new FileStream(request, folder, spec.format(), spec.location(), spec.settings());
+  }
+
+  private static Spec announced(SourceRequest request) {
     Spec spec = spec(Fields.of(request.source()));
     request.metric("read_strategy", "spark_files");
     spec.metrics().forEach(request::metric);
@@ -79,14 +99,16 @@ public final class ObjectStorageSource implements SourceResolver {
                 request.hide(value.replaceFirst("(?s)^(.*&)?sig=([^&]*).*", "$2"));
               }
             });
-    return FileFormats.read(
-        spec.format(), FileRequest.at(request, spec.location(), spec.settings()));
+    return spec;
   }
 
   static Spec spec(Fields fields) {
     String path = fields.required("path");
     String format = fields.required("format", "options.format").toLowerCase(Locale.ROOT);
     FileFormats.validate(fields, format, true);
+    if (FileStream.Spec.isAsked(fields.source())) {
+      FileStream.Spec.read(fields);
+    }
     String provider = provider(fields, path);
     Map<String, String> settings = new LinkedHashMap<>();
     Map<String, Object> metrics = new LinkedHashMap<>();

@@ -134,6 +134,16 @@ public final class Fields {
         paths);
   }
 
+  public Optional<Boolean> flag(String... paths) {
+    return parsed(
+        "true or false",
+        text ->
+            text.matches("(?i)true|yes|on|false|no|off")
+                ? Boolean.valueOf(text.matches("(?i)true|yes|on"))
+                : null,
+        paths);
+  }
+
   public Optional<String> choice(List<String> allowed, String... paths) {
     return parsed(
         "one of " + String.join(", ", allowed),

@@ -24,25 +24,53 @@ public record Contract(
     RunPolicy policy,
     Labels labels,
     Governance governance,
-    String hash) {
-
+    String hash,
+    Extent extent) {
   public Contract withMode(WriteMode other) {
+    return with(other, policy, labels, extent);
+  }
+
+  public Contract withExtent(Extent other) {
+    return with(mode, policy, labels, other);
+  }
+
+  public Contract withoutIdempotency() {
+    return with(
+        mode, policy.with(null, RunPolicy.Idempotency.ALWAYS_RUN, policy.locks()), labels, extent);
+  }
+
+  /** The contract for one window or micro-batch of a larger run. */
+  public Contract asChildOf(String parentRunId, RunPolicy own) {
+    return with(mode, own, labels.under(parentRunId), extent);
+  }
+
+  /** Whether a run leaves none of the rows that the target had. */
+  public boolean replacesTable() {
+    return extent instanceof Extent.Refresh
+        || (extent instanceof Extent.Usual
+            && mode instanceof WriteMode.Overwrite overwrite
+            && overwrite.partition() == null);
+  }
+
+  private Contract with(
+      WriteMode newMode, RunPolicy newPolicy, Labels newLabels, Extent newExtent) {
     return new Contract(
         source,
         sourceSystem,
         target,
         controlSchema,
-        other,
+        newMode,
         layout,
         guards,
         transform,
         schemaPolicy,
         quality,
         watermark,
-        policy,
-        labels,
+        newPolicy,
+        newLabels,
         governance,
-        hash);
+        hash,
+        newExtent);
   }
 
   /** What still applies when a batch has no columns: its mode, its guards and {@code min_rows}. */
@@ -80,6 +108,7 @@ public record Contract(
         policy,
         labels,
         governance,
-        hash);
+        hash,
+        extent);
   }
 }

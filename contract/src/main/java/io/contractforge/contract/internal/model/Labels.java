@@ -17,6 +17,21 @@ public record Labels(
     Node.Mapping extras,
     Parents parents) {
 
+  Labels under(String parentRunId) {
+    return new Labels(
+        layer,
+        notebookName,
+        description,
+        owner,
+        domain,
+        sla,
+        tags,
+        parameters,
+        extras,
+        new Parents(
+            parentRunId, parents.runGroupId(), parents.masterJobId(), parents.masterRunId()));
+  }
+
   /** The ids by which an orchestrator groups runs. */
   public record Parents(
       @Nullable String parentRunId,

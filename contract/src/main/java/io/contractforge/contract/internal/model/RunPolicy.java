@@ -8,13 +8,32 @@ public record RunPolicy(
     String stateKey,
     @Nullable String idempotencyKey,
     Idempotency idempotency,
+    boolean locks,
     int attempts,
     Duration backoff,
     boolean mayReread,
     boolean dryRun,
     boolean raiseOnFailure,
     boolean explain,
-    ExplainFormat explainFormat) {
+    ExplainFormat explainFormat,
+    @Nullable Lineage lineage) {
+  public record Lineage(@Nullable String namespace, String producer) {}
+
+  public RunPolicy with(@Nullable String key, Idempotency policy, boolean takesLock) {
+    return new RunPolicy(
+        stateKey,
+        key,
+        policy,
+        takesLock,
+        attempts,
+        backoff,
+        mayReread,
+        dryRun,
+        raiseOnFailure,
+        explain,
+        explainFormat,
+        lineage);
+  }
 
   public enum Idempotency {
     ALWAYS_RUN,

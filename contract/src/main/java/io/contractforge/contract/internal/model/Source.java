@@ -4,6 +4,7 @@ import io.contractforge.contract.InvalidContractException;
 import io.contractforge.contract.Position;
 import io.contractforge.contract.Settings;
 import io.contractforge.contract.SourceSpec;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,6 +24,7 @@ public record Source(
     Map<String, String> options,
     boolean complete,
     Settings settings,
+    Path folder,
     Position at)
     implements SourceSpec {
 
@@ -36,7 +38,14 @@ public record Source(
   public Source withSettings(Settings other) {
     return new Source(
         form, connector, name, path, location, format, table, query, schema, options, complete,
-        other, at);
+        other, folder, at);
+  }
+
+  @Override
+  public String resolve(String given) {
+    return given.contains(":/")
+        ? given
+        : folder.resolve(given).toAbsolutePath().normalize().toString();
   }
 
   /** Names the source in results and control tables. */

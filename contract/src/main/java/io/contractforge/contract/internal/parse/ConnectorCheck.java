@@ -141,15 +141,7 @@ record ConnectorCheck(Source source, Node.Mapping block, Reading reading, List<S
   }
 
   private void unused(String key, List<String> known) {
-    if (key.equals("intent")
-        && source.settings().text(key).orElse("").equalsIgnoreCase("file_stream")) {
-      warning(
-          key,
-          ProblemCode.UNSUPPORTED,
-          "This release has no streams, and will not run a contract with 'intent: file_stream'.");
-    } else if (DESCRIPTIVE.contains(key)
-        || OF_OTHERS.contains(key)
-        || key.startsWith("dataflow_")) {
+    if (DESCRIPTIVE.contains(key) || OF_OTHERS.contains(key) || key.startsWith("dataflow_")) {
       warning(
           key,
           ProblemCode.NO_EFFECT,

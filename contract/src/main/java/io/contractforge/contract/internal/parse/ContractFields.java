@@ -228,7 +228,8 @@ final class ContractFields {
           "5",
           "The wait after a try, times the try's number.");
   static final Field<Boolean> LOCK_ENABLED =
-      ALL.defaulted("lock_enabled", FLAG, "false", "Gives a warning: this release takes no lock.");
+      ALL.defaulted(
+          "lock_enabled", FLAG, "false", "Makes a second run on the target fail at once.");
   static final Field<Boolean> USE_CACHE =
       ALL.optional(
           "use_cache",
@@ -299,7 +300,7 @@ final class ContractFields {
           COLUMNS,
           "For change feeds. This release refuses to run it.");
   static final Field<Boolean> LINEAGE =
-      ALL.optional("openlineage_enabled", FLAG, "Gives a warning: this release emits no lineage.");
+      ALL.optional("openlineage_enabled", FLAG, "Stores an OpenLineage event for each run.");
   static final Field<String> LINEAGE_NAMESPACE =
       ALL.optional("openlineage_namespace", TEXT, "For lineage events.");
   static final Field<String> LINEAGE_PRODUCER =

@@ -11,12 +11,14 @@ import io.contractforge.contract.internal.field.Reading;
 import io.contractforge.contract.internal.field.Values;
 import io.contractforge.contract.internal.model.Contract;
 import io.contractforge.contract.internal.model.Deduplication;
+import io.contractforge.contract.internal.model.Extent;
 import io.contractforge.contract.internal.model.Governance;
 import io.contractforge.contract.internal.model.Guards;
 import io.contractforge.contract.internal.model.Labels;
 import io.contractforge.contract.internal.model.Layout;
 import io.contractforge.contract.internal.model.Quality;
 import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.contract.internal.model.Schedule;
 import io.contractforge.contract.internal.model.SchemaPolicy;
 import io.contractforge.contract.internal.model.Source;
 import io.contractforge.contract.internal.model.TableName;
@@ -81,7 +83,7 @@ final class ContractParser {
         SourceParser.parse(contract, origin, plugins, references, secrets)
             .map(read -> TransformParser.withCustom(read, contract))
             .orElse(null);
-    ExecutionParser.check(contract);
+
     AccessParser.check(contract);
     Optional<String> warehouse = environment.warehouse(origin);
     Deduplication deduplication = TransformParser.deduplication(contract);
@@ -92,6 +94,9 @@ final class ContractParser {
             deduplication == null ? List.of() : deduplication.order(),
             plugins.modeNames());
     Transform transform = TransformParser.parse(contract, mode, deduplication);
+    Optional<Schedule> schedule =
+        ExecutionParser.parse(
+            contract, mode, source != null && !problems.hasErrors() && plugins.isStream(source));
     Layout layout = PolicyParser.layout(contract);
     Watermark watermark = PolicyParser.watermark(contract, mode);
     Quality quality = QualityParser.parse(contract, plugins);
@@ -120,7 +125,8 @@ final class ContractParser {
             policy,
             labels(contract, values),
             governance,
-            hash(document));
+            hash(document),
+            new Extent.Usual());
     List<String> applied =
         Stream.concat(
                 contract.list(ContractFields.APPLIED_PRESETS).stream(),
@@ -134,7 +140,8 @@ final class ContractParser {
         document,
         applied,
         List.copyOf(decisions),
-        warehouse);
+        warehouse,
+        schedule);
   }
 
   private static Parameters parameters(Map<String, String> values, Problems problems) {

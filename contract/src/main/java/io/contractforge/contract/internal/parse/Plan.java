@@ -9,6 +9,7 @@ import io.contractforge.contract.internal.document.Problems;
 import io.contractforge.contract.internal.field.JsonSchema;
 import io.contractforge.contract.internal.field.Parameters;
 import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Schedule;
 import io.contractforge.contract.internal.model.Source;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -36,7 +37,13 @@ public final class Plan implements ContractBundle {
       Node.Mapping resolved,
       List<String> presets,
       List<Decision> decisions,
-      Optional<String> warehouse) {}
+      Optional<String> warehouse,
+      Optional<Schedule> schedule) {
+    public Bound withContract(Contract other) {
+      return new Bound(
+          other, warnings, unresolved, resolved, presets, decisions, warehouse, schedule);
+    }
+  }
 
   private final Node.Mapping document;
   private final Origin origin;

@@ -2,6 +2,7 @@ package io.contractforge.contract.internal.parse;
 
 import io.contractforge.contract.Preset;
 import io.contractforge.contract.SourceCheck;
+import io.contractforge.contract.SourceSpec;
 import io.contractforge.contract.internal.field.SqlSyntax;
 import java.util.Map;
 import java.util.Set;
@@ -20,4 +21,9 @@ public interface Plugins {
   Set<String> modeNames();
 
   Map<String, Preset> presets();
+
+  /** Whether the source is loaded in micro-batches. */
+  default boolean isStream(SourceSpec source) {
+    return false;
+  }
 }

@@ -170,20 +170,23 @@ final class PolicyParser {
             "'idempotency_key' holds no parameter, so every run after the first success is skipped. Add one, such as ${run_date}.");
       }
     }
-    if (contract.get(ContractFields.LOCK_ENABLED)) {
-      contract.noEffect(
-          "in this release; overlapping runs are safe without a lock", ContractFields.LOCK_ENABLED);
-    }
+
     return new RunPolicy(
         contract.find(ContractFields.STATE_KEY).orElse(sourceSystem),
         contract.orNull(IDEMPOTENCY_KEY),
         idempotency,
+        contract.get(ContractFields.LOCK_ENABLED),
         contract.get(ContractFields.RETRY_ATTEMPTS),
         contract.get(ContractFields.RETRY_BACKOFF),
         !contract.find(ContractFields.USE_CACHE).orElse(true),
         contract.get(ContractFields.DRY_RUN),
         contract.get(ContractFields.RAISE_ON_FAILURE),
         contract.get(ContractFields.EXPLAIN_MODE),
-        contract.get(ContractFields.EXPLAIN_FORMAT));
+        contract.get(ContractFields.EXPLAIN_FORMAT),
+        contract.find(ContractFields.LINEAGE).orElse(false)
+            ? new RunPolicy.Lineage(
+                contract.orNull(ContractFields.LINEAGE_NAMESPACE),
+                contract.find(ContractFields.LINEAGE_PRODUCER).orElse("contractforge"))
+            : null);
   }
 }

@@ -304,6 +304,7 @@ final class SourceParser {
         Collections.unmodifiableMap(options),
         read.get(COMPLETE),
         new NodeSettings(reading.fillAll(block)),
+        origin.directory(),
         written.at());
   }
 

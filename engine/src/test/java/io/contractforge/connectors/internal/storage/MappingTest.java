@@ -1,9 +1,9 @@
 package io.contractforge.connectors.internal.storage;
 
-import io.contractforge.connectors.internal.support.Fields;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.contractforge.connectors.internal.support.Fields;
 import io.contractforge.contract.internal.parse.Plan;
 import io.contractforge.internal.plugin.Registry;
 import java.util.HashMap;

@@ -1,0 +1,63 @@
+package io.contractforge.cli.internal;
+
+import io.contractforge.ContractForge;
+import io.contractforge.RunOptions;
+import io.contractforge.contract.IngestionPlan;
+import io.contractforge.result.RunResult;
+import java.nio.file.Path;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that takes one contract to its tables. */
+abstract class ContractCommand extends BaseCommand {
+  @Parameters(paramLabel = "PATH", description = "A contract file, or a folder that holds one.")
+  Path path = Path.of("");
+
+  @Mixin ContractOptions contracts = new ContractOptions();
+
+  @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
+  Format format = Format.TEXT;
+
+  @Mixin SparkOptions spark = new SparkOptions();
+
+  ContractCommand(Commands commands, Console console) {
+    super(commands, console);
+  }
+
+  abstract int execute(ContractForge forge, IngestionPlan plan);
+
+  @Override
+  final int execute() {
+    ContractForge forge =
+        commands.forges().open(spark.over(commands.shell()).in(contracts.environment));
+    return execute(forge, forge.buildPlan(path, contracts.parameters));
+  }
+
+  /** Makes a run, and prints its result. */
+  final int report(IngestionPlan plan, RunOptions options, Function<RunOptions, RunResult> run) {
+    RunOptions quiet = options.raiseOnFailure(false);
+    RunResult result =
+        Interrupts.during(
+            () ->
+                console.whileShowing(
+                    "Loading " + plan.targetTable(),
+                    progress -> run.apply(progress == null ? quiet : quiet.progress(progress))));
+    if (format == Format.JSON) {
+      console.json(result.toMap());
+    } else {
+      result.warnings().forEach(console::warning);
+      console.flush();
+      RunSummary.print(result, console);
+      console.flush();
+    }
+    result.errorMessage().ifPresent(console::error);
+    return result.errorMessage().isPresent() ? Commands.FAILED : 0;
+  }
+
+  @Override
+  final boolean owesJson() {
+    return format == Format.JSON;
+  }
+}

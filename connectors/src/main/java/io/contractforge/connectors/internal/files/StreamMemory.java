@@ -1,0 +1,84 @@
+package io.contractforge.connectors.internal.files;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.contractforge.spi.SourceException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a file stream keeps beside its checkpoint: its columns, and the files that were there before
+ * it.
+ */
+record StreamMemory(Configuration hadoop, Path columnsFile, Path existingFile) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  StructType columns() {
+    return read(columnsFile)
+        .map(json -> (StructType) DataType.fromJson(json))
+        .orElseGet(StructType::new);
+  }
+
+  void remember(StructType columns) {
+    write(columnsFile, columns.json());
+  }
+
+  /** The files that {@code list} gave when this was first asked. */
+  Set<String> existing(Supplier<List<String>> list) {
+    if (read(existingFile).isEmpty()) {
+      write(existingFile, JSON.valueToTree(list.get()).toString());
+    }
+    try {
+      return Set.copyOf(List.of(JSON.readValue(read(existingFile).orElseThrow(), String[].class)));
+    } catch (JsonProcessingException e) {
+      throw unusable(existingFile, e);
+    }
+  }
+
+  private Optional<String> read(Path file) {
+    try (InputStream in = file.getFileSystem(hadoop).open(file)) {
+      return Optional.of(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw unusable(file, e);
+    }
+  }
+
+  /** A kill leaves the file whole or absent. */
+  private void write(Path file, String text) {
+    Path draft = file.suffix("." + UUID.randomUUID());
+    try {
+      FileSystem files = file.getFileSystem(hadoop);
+      try (OutputStream out = files.create(draft)) {
+        out.write(text.getBytes(StandardCharsets.UTF_8));
+      }
+      files.delete(file, false);
+      if (!files.rename(draft, file)) {
+        throw new IOException("it cannot be replaced");
+      }
+    } catch (IOException e) {
+      throw unusable(file, e);
+    }
+  }
+
+  private static SourceException unusable(Path file, IOException cause) {
+    return new SourceException(
+        "The stream cannot use %s: %s. Check the folder, or start over with 'contractforge state reset'."
+            .formatted(InputFile.display(file), cause.getMessage()),
+        cause);
+  }
+}

@@ -1,0 +1,25 @@
+package io.contractforge.contract.internal.model;
+
+/** How much of the source and the target one run is about. */
+public sealed interface Extent {
+  /** What the contract's mode and watermark say. */
+  record Usual() implements Extent {}
+
+  /** The whole source, in place of all that the target holds. */
+  record Refresh() implements Extent {}
+
+  /**
+   * The rows of one window.
+   *
+   * @param backfill whether rows behind the watermark are read too
+   * @param afterFailure whether an earlier window failed, so that the watermark must stay
+   * @param takesUnreadable whether rows whose time cannot be read count in this window
+   */
+  record Slice(
+      ColumnRef column,
+      Window window,
+      boolean backfill,
+      boolean afterFailure,
+      boolean takesUnreadable)
+      implements Extent {}
+}

@@ -1,0 +1,165 @@
+package io.contractforge.internal.run;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.contractforge.contract.internal.model.Contract;
+import io.contractforge.contract.internal.model.Extent;
+import io.contractforge.contract.internal.model.RunPolicy;
+import io.contractforge.contract.internal.model.Schedule;
+import io.contractforge.contract.internal.model.Window;
+import io.contractforge.contract.internal.parse.Plan;
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.run.StageClock.Stage;
+import io.contractforge.internal.state.Increment;
+import io.contractforge.internal.support.Json;
+import io.contractforge.internal.support.RunFailure;
+import io.contractforge.result.RunResult;
+import io.contractforge.result.RunStatus;
+import io.contractforge.spi.SourceRequest;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Runs a contract once for each window, one after another. It has an id, and no row of its own. */
+record WindowRun(Runner runner, RunRequest request, Plan.Bound bound, Schedule schedule) {
+  private static final String PARAMETER = "_contractforge_window_";
+
+  RunResult execute() {
+    RunContext parent = runner.context(request, bound);
+    List<Window> windows;
+    try {
+      windows =
+          schedule instanceof Schedule.CatchUp catchUp
+              ? Sessions.within(parent.spark(), () -> windows(catchUp, parent))
+              : ((Schedule.Fixed) schedule).windows();
+    } catch (RuntimeException e) {
+      return new Run(parent).execute(e);
+    }
+    parent.clock().enter(Stage.WINDOWS);
+    List<RunResult> results = new ArrayList<>();
+    Set<Map<String, Object>> sources = new HashSet<>();
+    for (Window window : windows) {
+      boolean afterFailure = results.stream().anyMatch(WindowRun::failed);
+      if (Thread.currentThread().isInterrupted() || (afterFailure && schedule.stopOnFailure())) {
+        break;
+      }
+      RunRequest own =
+          request.withParameters(
+              Map.of(
+                  PARAMETER + "label",
+                  window.label(),
+                  PARAMETER + "column",
+                  schedule.column().name(),
+                  PARAMETER + "start",
+                  window.start().toString(),
+                  PARAMETER + "end",
+                  window.end().toString()));
+      Plan.Bound child = request.plan().bind(own.parameters(), runner.registry());
+      Contract contract = child.contract();
+      // A row whose time cannot be read is in every window that reads the same source.
+      Extent slice =
+          new Extent.Slice(
+              schedule.column(),
+              window,
+              schedule instanceof Schedule.Fixed,
+              afterFailure,
+              sources.add(contract.source().settings().toMap()));
+      RunPolicy policy = contract.policy();
+      String key =
+          policy.idempotencyKey() == null
+              ? null
+              : policy.idempotencyKey() + ":window:" + window.label();
+      results.add(
+          new Run(
+                  runner.context(
+                      own,
+                      child.withContract(
+                          contract
+                              .withExtent(slice)
+                              .asChildOf(
+                                  parent.runId(),
+                                  policy.with(key, policy.idempotency(), policy.locks())))))
+              .execute());
+    }
+    return summary(parent, windows.size(), results);
+  }
+
+  private static List<Window> windows(Schedule.CatchUp catchUp, RunContext run) {
+    run.attach();
+    run.clock().enter(Stage.WATERMARK);
+    SourceRequest.Resume from =
+        new Increment(run.contract(), run.ledger().recover().state(), run.spark(), warning -> {})
+            .resume()
+            .orElseThrow(
+                () ->
+                    RunFailure.at(
+                        catchUp.column().at(),
+                        RunFailure.Kind.WATERMARK,
+                        "There is no watermark to catch up from yet. Give 'execution.catchup.start', or run once with --from and --to."));
+    ZoneId zone = ZoneId.of(run.spark().conf().get("spark.sql.session.timeZone"), ZoneId.SHORT_IDS);
+    Instant start =
+        Window.time(from.value())
+            // The windows take a time without a zone to be in the session's.
+            .map(
+                time ->
+                    from.value().matches(".*[T ].*[Z+-].*")
+                        ? time
+                        : LocalDateTime.ofInstant(time, ZoneOffset.UTC).atZone(zone).toInstant())
+            .orElseThrow(
+                () ->
+                    RunFailure.at(
+                        catchUp.column().at(),
+                        RunFailure.Kind.WATERMARK,
+                        "The watermark is %s, and a catch-up needs a date or a time."
+                            .formatted(from.type().simpleString())));
+    List<Window> windows = Window.between(start, catchUp.end(), catchUp.every(), null);
+    if (windows.size() > Window.MOST) {
+      throw new RunFailure(
+          RunFailure.Kind.CONTRACT,
+          "Catching up from %s takes more than 10,000 windows. Choose a longer 'every'."
+              .formatted(start));
+    }
+    return windows;
+  }
+
+  private RunResult summary(RunContext parent, int total, List<RunResult> results) {
+    List<RunResult> failures = results.stream().filter(WindowRun::failed).toList();
+    Optional<String> error =
+        failures.stream()
+            .findFirst()
+            .flatMap(RunResult::errorMessage)
+            .or(
+                () ->
+                    Optional.of("The run was interrupted. Run it again to go on.")
+                        .filter(any -> results.size() < total));
+    ObjectNode own =
+        Json.object()
+            .put("parent_run_id", parent.runId())
+            .put("windows_total", total)
+            .put("windows_processed", results.size())
+            .put("windows_succeeded", results.size() - failures.size())
+            .put("windows_failed", failures.size());
+    own.set("window_results", Json.tree(results.stream().map(RunResult::toMap).toList()));
+    return new Summary(
+        error.isPresent()
+            ? RunStatus.FAILED
+            : parent.isDry() ? RunStatus.DRY_RUN : RunStatus.SUCCESS,
+        parent.runId(),
+        bound.contract(),
+        List.copyOf(results),
+        parent.clock().durations(),
+        parent.validationWarnings(),
+        error,
+        own);
+  }
+
+  static boolean failed(RunResult result) {
+    return result.errorMessage().isPresent();
+  }
+}

@@ -1,0 +1,215 @@
+package io.contractforge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.contractforge.internal.delta.Sessions;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.evidence.EvidenceRow;
+import io.contractforge.internal.evidence.EvidenceStore;
+import io.contractforge.internal.evidence.KernelEvidenceStore;
+import io.contractforge.internal.evidence.SqlEvidenceStore;
+import io.contractforge.internal.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One suite for the store that reaches tables by path, and the one that goes through a catalog. */
+class EvidenceStoreTest {
+  private final String schema = Servers.uniqueName();
+  private final SparkSession spark = Table.FORGE.spark();
+
+  private EvidenceStore open(String catalog) {
+    return catalog.equals("main")
+        ? new KernelEvidenceStore(
+            spark, new Warehouse(Table.WAREHOUSE.toString(), spark).locate(catalog, schema))
+        : new SqlEvidenceStore(spark, catalog, schema);
+  }
+
+  private static EvidenceRow held(String run) {
+    return ControlTable.QUARANTINE
+        .row()
+        .text("run_id", run)
+        .time("quarantined_at_utc", Instant.parse("2031-01-01T00:00:00.000001Z"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"main", "spark_catalog"})
+  void aStoreKeepsItsPromises(String catalog) {
+    Sessions.within(
+        spark,
+        () -> {
+          EvidenceStore store = open(catalog);
+          assertThat(store.check()).isFalse();
+          store.create();
+          assertThat(store.check()).isTrue();
+          appendsAndPublishesOnce(store);
+          replacesWithoutLosingARivalsChange(store);
+          remembersWhoIsRunning(store);
+          return store;
+        });
+  }
+
+  private void appendsAndPublishesOnce(EvidenceStore store) {
+    String run = UUID.randomUUID().toString();
+    String staged =
+        store.stageQuarantine(
+            spark.createDataFrame(List.of(held(run).toRow()), ControlTable.QUARANTINE.schema()),
+            run);
+    assertThat(store.read(ControlTable.QUARANTINE, Map.of())).isEmpty();
+    for (int i = 0; i < 2; i++) {
+      assertThat(store.publishQuarantine(staged, "table", 1)).isTrue();
+      store.appendOnce(held("other"), "id");
+    }
+
+    assertThat(store.read(ControlTable.QUARANTINE, Map.of()))
+        .map(EvidenceRow::toText)
+        .containsExactlyInAnyOrder(held(run).toText(), held("other").toText());
+  }
+
+  private static void replacesWithoutLosingARivalsChange(EvidenceStore store) {
+    for (ControlTable table : List.of(ControlTable.STATE, ControlTable.LOCKS)) {
+      String column = table == ControlTable.STATE ? "commit_count" : "ttl_minutes";
+      UnaryOperator<List<EvidenceRow>> increment =
+          rows ->
+              List.of(
+                  table
+                      .row()
+                      .text(ControlTable.TARGET, "it's")
+                      .number(
+                          column,
+                          rows.stream().mapToLong(row -> row.number(column).orElseThrow()).sum()
+                              + 1));
+      AtomicBoolean first = new AtomicBoolean(true);
+      store.replace(
+          table,
+          ControlTable.TARGET,
+          "it's",
+          rows -> {
+            if (first.getAndSet(false)) {
+              store.replace(table, ControlTable.TARGET, "it's", increment);
+            }
+            return increment.apply(rows);
+          });
+
+      assertThat(store.read(table, Map.of(ControlTable.TARGET, "it's")))
+          .map(row -> row.number(column).orElseThrow())
+          .containsExactly(2L);
+    }
+  }
+
+  private static void remembersWhoIsRunning(EvidenceStore store) {
+    String run = UUID.randomUUID().toString();
+    store.mark("a.b.c", run, "{}");
+    store.beat("a.b.c", run);
+    assertThat(store.markers("a.b.c"))
+        .map(marker -> marker.runId() + marker.json())
+        .containsExactly(run + "{}");
+    store.unmark("a.b.c", run);
+    assertThat(store.markers("a.b.c")).isEmpty();
+  }
+
+  @Test
+  void aCatalogOfTheSessionManagesTargetAndEvidence() {
+    Map<String, Object> contract =
+        new HashMap<>(
+            Map.of(
+                "target",
+                Map.of("catalog", "spark_catalog", "schema", schema, "table", "t"),
+                "ctrl_schema",
+                schema + "_ops",
+                "watermark_columns",
+                "at",
+                "on_quality_fail",
+                "quarantine",
+                "quality_rules",
+                Map.of("not_null", "v"),
+                "merge_keys",
+                "id",
+                "mode",
+                "upsert"));
+    ContractForge forge = ContractForge.builder().session(spark).build();
+    forge.ingest(
+        spark.sql("SELECT * FROM VALUES (1, 'a', 1), (2, NULL, 1) t(id, v, at)"), contract);
+
+    assertThat(
+            Table.counts(
+                forge.ingest(
+                    spark.sql(
+                        "SELECT * FROM VALUES (1, 'b', 2), (2, NULL, 1), (3, 'c', 0) t(id, v, at)"),
+                    contract)))
+        .isEqualTo("+0 ~1 -0 =0 !0");
+    assertThat(
+            Table.sql(
+                "SELECT v, (SELECT count(*) FROM @_ops.ctrl_ingestion_runs), (SELECT count(*) FROM @_ops.ctrl_ingestion_quarantine), (SELECT count(*) FROM @_ops.ctrl_ingestion_pending) FROM @.t"
+                    .replace("@", "spark_catalog." + schema)))
+        .containsExactly("b|2|1|0");
+  }
+
+  @Test
+  void olderTablesGainTheirColumnsAndKeepTheirRowsAndWatermark() {
+    Table table =
+        new Table()
+            .typed("id int, at timestamp")
+            .contract("watermark_columns: at\nctrl_schema: " + schema);
+    Table.sql("CREATE TABLE %s AS SELECT 1 id".formatted(table.name));
+    Table.sql(
+        "CREATE TABLE %s.ctrl_ingestion_runs PARTITIONED BY (run_date) AS SELECT 'old' run_id, DATE '2020-01-01' run_date, 5 rows_read, 'mine' note"
+            .formatted(schema));
+    Table.sql(
+        """
+        CREATE TABLE %s.ctrl_ingestion_state AS SELECT explode(array('%s', 'another')) target_table, 'at' watermark_column,
+          '{"at": {"type": "timestamp", "value": "2031-01-02 00:00:00"}}' watermark_value"""
+            .formatted(schema, table.name));
+
+    assertThat(table.load("id,at", "1,2031-01-01", "2,2031-01-03").rowsWritten()).isEqualTo(1);
+    assertThat(Table.sql("SELECT rows_read, note, status FROM " + schema + ".ctrl_ingestion_runs"))
+        .containsExactlyInAnyOrder("5|mine|null", "1|null|SUCCESS");
+    assertThat(
+            Table.sql(
+                "SELECT get_json_object(watermark_value, '$.at.value') FROM "
+                    + schema
+                    + ".ctrl_ingestion_state"))
+        .containsExactlyInAnyOrder("2031-01-02 00:00:00", "2031-01-03T00:00:00Z");
+  }
+
+  @Test
+  void smallFilesAreJoinedAndOldLogEntriesRemoved() throws IOException {
+    EvidenceStore store = open("main");
+    Path log = Table.WAREHOUSE.resolve("main/" + schema + "/ctrl_ingestion_quality/_delta_log");
+    for (int i = 0; i < 200; i++) {
+      store.append(List.of(ControlTable.QUALITY.row().text("run_id", "r" + i)));
+      if (i == 50) {
+        try (Stream<Path> files = Files.list(log)) {
+          for (Path file : files.toList()) {
+            Files.setLastModifiedTime(
+                file,
+                FileTime.from(
+                    Files.getLastModifiedTime(file).toInstant().minus(Duration.ofDays(40))));
+          }
+        }
+      }
+    }
+
+    assertThat(
+            Table.sql(
+                "SELECT count(DISTINCT run_id), count(*), count(DISTINCT _metadata.file_path) FROM "
+                    + schema
+                    + ".ctrl_ingestion_quality"))
+        .containsExactly("200|200|1");
+    assertThat(log.resolve("0".repeat(20) + ".json")).doesNotExist();
+  }
+}

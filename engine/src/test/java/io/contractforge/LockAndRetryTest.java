@@ -1,0 +1,107 @@
+package io.contractforge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.contractforge.contract.IngestionPlan;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.state.Lease;
+import io.contractforge.result.RunResult;
+import io.contractforge.result.RunStatus;
+import io.contractforge.spi.RunHooks;
+import io.contractforge.spi.SourceException;
+import java.io.IOException;
+import java.net.SocketException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class LockAndRetryTest {
+  private final Table table =
+      new Table().csv("id", "1").contract("lock_enabled: true\nretry_backoff_seconds: 0");
+
+  private static RunOptions beforeRead(Runnable action) {
+    return RunOptions.defaults()
+        .raiseOnFailure(false)
+        .hooks(
+            new RunHooks() {
+              @Override
+              public void beforeRead(IngestionPlan plan) {
+                action.run();
+              }
+            });
+  }
+
+  @Test
+  void aSecondRunFailsAtOnceAndNamesTheHolder() {
+    List<String> refusals = new ArrayList<>();
+    RunResult holder = table.run(beforeRead(() -> refusals.add(table.failure())));
+
+    assertThat(refusals)
+        .singleElement()
+        .asString()
+        .contains(holder.runId(), "process " + ProcessHandle.current().pid());
+    assertThat(table.evidence(ControlTable.LOCKS, "run_id", "status"))
+        .containsExactly(holder.runId() + "|RELEASED");
+  }
+
+  @Test
+  void theLockOfASilentRunLapsesAndARenewedOneDoesNot() {
+    table.run();
+    Lease lease = new Lease(Table.store(), table.name.toString(), "elsewhere");
+    Runnable lapse =
+        () ->
+            Table.store()
+                .replace(
+                    ControlTable.LOCKS,
+                    ControlTable.TARGET,
+                    table.name.toString(),
+                    rows -> List.of(rows.get(0).time("expires_at_utc", Instant.now())));
+    lease.acquire(holder -> false);
+    lapse.run();
+    lease.renew();
+    assertThat(table.failure()).contains("Run elsewhere");
+    lapse.run();
+
+    assertThat(table.run().rowsWritten()).isEqualTo(1);
+  }
+
+  @Test
+  void anInterruptedRunIsRecordedAndFreesItsLock() {
+    RunResult result = table.run(beforeRead(() -> Thread.currentThread().interrupt()));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(result.status()).isEqualTo(RunStatus.ABORTED);
+    assertThat(table.evidence(ControlTable.RUNS, "status")).containsExactly("ABORTED");
+    assertThat(table.evidence(ControlTable.LOCKS, "status")).containsExactly("RELEASED");
+  }
+
+  @Test
+  void onlyAFaultThatMayPassIsTriedAgain() {
+    Map<Exception, Integer> tries =
+        Map.of(
+            new SocketException("reset"),
+            3,
+            new SQLException("gone", "08006"),
+            3,
+            new SQLException("password", "28P01"),
+            1,
+            new IOException("No space left on device"),
+            1);
+    tries.forEach(
+        (fault, expected) -> {
+          AtomicInteger made = new AtomicInteger();
+          table.run(
+              beforeRead(
+                  () -> {
+                    made.incrementAndGet();
+                    throw new SourceException("It failed.", fault);
+                  }));
+
+          assertThat(made).as("%s", fault).hasValue(expected);
+        });
+  }
+}
