@@ -1,0 +1,94 @@
+package io.contractforge.cli.proof;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import io.contractforge.cli.proof.FaultyFileSystem.Fault;
+import io.contractforge.cli.proof.FaultyFileSystem.Kind;
+import io.contractforge.result.RunResult;
+import io.contractforge.result.RunStatus;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.UUID;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/**
+ * Fails a run at each write that it makes, runs it again, and compares with a run that nothing
+ * disturbed.
+ */
+class FaultInjectionTest {
+  static final List<Scenario> MODES =
+      Scenario.FULL ? Scenario.ALL : List.of(new Scenario("append"), new Scenario("historical"));
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @FieldSource("MODES")
+  void aRerunEndsAsAnUndisturbedRunDoes(Scenario scenario) throws IOException {
+    FaultyFileSystem.install(Scenario.READER.spark());
+    Path seed = folder.resolve("seed");
+    assertThat(scenario.load("faulty://" + seed, folder, 1).status()).isEqualTo(RunStatus.SUCCESS);
+    Fault none = new Fault(Integer.MAX_VALUE, false, Kind.ERROR);
+    List<String> expected = scenario.outcome("faulty://" + disturbed(scenario, seed, none));
+    assertThat(expected)
+        .anyMatch(row -> row.contains("\"extra\""))
+        .filteredOn(row -> row.startsWith("held"))
+        .hasSize(2);
+
+    List<Fault> faults = new ArrayList<>();
+    for (int at = 1; at <= none.writes(); at++) {
+      // A crash after one write leaves what a crash before the next does, so there the run lives
+      // on.
+      faults.addAll(List.of(new Fault(at, false, Kind.CRASH), new Fault(at, true, Kind.ERROR)));
+      // The retries are the same in every mode.
+      if (scenario.mode().equals("append")) {
+        faults.addAll(
+            List.of(new Fault(at, false, Kind.PASSING), new Fault(at, true, Kind.PASSING)));
+      }
+    }
+    Collections.shuffle(faults, new Random(scenario.mode().hashCode()));
+    List<Fault> chosen = Scenario.FULL ? faults : faults.subList(0, 6);
+    chosen.parallelStream()
+        .forEach(
+            fault -> {
+              Path warehouse = disturbed(scenario, seed, fault);
+              RunResult again = scenario.load("faulty://" + warehouse, warehouse.resolve(".in"), 2);
+
+              assertThat(fault.struck).isNotEmpty();
+              assertThat(again.errorMessage()).as("%s", fault).isEmpty();
+              assertThat(scenario.outcome("faulty://" + warehouse))
+                  .as("%s", fault)
+                  .isEqualTo(expected);
+              assertThatCode(() -> scenario.assertEvidence(warehouse, 2))
+                  .as("%s", fault)
+                  .doesNotThrowAnyException();
+            });
+    System.out.printf(
+        Locale.ROOT, "%s: %d writes, %d faults%n", scenario, none.writes(), chosen.size());
+  }
+
+  /** Loads the second batch into a copy of a warehouse. */
+  private Path disturbed(Scenario scenario, Path seed, Fault fault) {
+    Path copy = folder.resolve(UUID.randomUUID().toString());
+    try {
+      org.apache.commons.io.FileUtils.copyDirectory(seed.toFile(), copy.toFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    FaultyFileSystem.FAULTS.put(copy.toString(), fault);
+    try {
+      scenario.load("faulty://" + copy, copy.resolve(".in"), 2);
+    } finally {
+      FaultyFileSystem.FAULTS.remove(copy.toString());
+    }
+    return copy;
+  }
+}

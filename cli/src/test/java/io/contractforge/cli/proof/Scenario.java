@@ -1,0 +1,156 @@
+package io.contractforge.cli.proof;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.contractforge.ContractForge;
+import io.contractforge.RunOptions;
+import io.contractforge.internal.evidence.ControlTable;
+import io.contractforge.internal.evidence.EvidenceRow;
+import io.contractforge.internal.evidence.KernelEvidenceStore;
+import io.contractforge.internal.warehouse.Warehouse;
+import io.contractforge.result.RunResult;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Batches for one write mode, each with a tie at the watermark and a row to hold, and from the
+ * second on with a new column.
+ */
+record Scenario(String mode) {
+  static final List<Scenario> ALL =
+      Stream.of(
+              "append",
+              "overwrite",
+              "upsert",
+              "hash_diff",
+              "hash_diff_upsert",
+              "historical",
+              "snapshot_soft_delete")
+          .map(Scenario::new)
+          .toList();
+
+  /** Whether to go through every case, and not only a seeded few. */
+  static final boolean FULL = Boolean.getBoolean("proof");
+
+  static final ContractForge READER = ContractForge.builder().warehouse("target/unused").build();
+
+  /**
+   * Writes the contract and the data of a batch, and gives the contract's file. A snapshot can have
+   * no watermark, so it has a key.
+   */
+  Path contract(Path folder, int batch, String more) {
+    String rows =
+        IntStream.rangeClosed(1, batch)
+            .boxed()
+            .flatMap(
+                day ->
+                    Stream.of(
+                            day + ",a," + day, (day + 1) + ",b," + day, (100 + day) + ",bad," + day)
+                        .map(row -> row + (row.contains("bad") ? ",x" : ",1"))
+                        .filter(
+                            row ->
+                                day == batch
+                                    || (day == batch - 1
+                                        && row.contains("bad")
+                                        && !mode.startsWith("snapshot"))))
+            .map(row -> batch > 1 ? row + (row.contains("," + batch + ",") ? ",e" : ",") : row)
+            .collect(joining("\n"));
+    try {
+      Files.writeString(
+          Files.createDirectories(folder).resolve(mode + batch + ".csv"),
+          "id,v,at,amount" + (batch > 1 ? ",extra\n" : "\n") + rows + "\n");
+      return Files.writeString(
+          folder.resolve(mode + batch + ".yaml"),
+          """
+          source: {type: csv, path: %1$s%2$d.csv, read: {source_complete: true}}
+          target: {schema: s, table: %1$s}
+          layer: silver
+          mode: %1$s
+          transform: {cast: {id: int, at: int, amount: int}}
+          on_quality_fail: quarantine
+          retry_backoff_seconds: 0
+          """
+                  .formatted(mode, batch)
+              + (mode.matches("append|overwrite") ? "" : "merge_keys: id\n")
+              + (mode.startsWith("snapshot")
+                  ? "idempotency_key: b" + batch + "\nidempotency_policy: skip_if_success\n"
+                  : "watermark_columns: at\n")
+              + more);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  RunResult load(String warehouse, Path folder, int batch) {
+    READER.spark();
+    ContractForge forge = ContractForge.builder().warehouse(warehouse).build();
+    return forge.ingestPlan(
+        forge.buildPlan(contract(folder, batch, "")), RunOptions.defaults().raiseOnFailure(false));
+  }
+
+  /** The target's rows, its watermark and its held rows, without times and ids. */
+  List<String> outcome(Object warehouse) {
+    return Stream.of(
+            query(
+                warehouse,
+                "SELECT to_json(struct(id, v, at, amount, extra, %s)) FROM s.%s"
+                    .formatted(
+                        mode.equals("historical")
+                            ? "is_current"
+                            : mode.startsWith("snapshot") ? "is_active" : "0 none",
+                        mode))
+                .stream(),
+            evidence(warehouse, ControlTable.STATE)
+                .map(row -> "watermark " + row.get("watermark_value")),
+            evidence(warehouse, ControlTable.QUARANTINE)
+                .map(row -> "held " + row.get("record_payload")))
+        .flatMap(rows -> rows)
+        .sorted()
+        .toList();
+  }
+
+  private Stream<Map<String, String>> evidence(Object warehouse, ControlTable table) {
+    SparkSession spark = READER.spark();
+    return new KernelEvidenceStore(
+            spark, new Warehouse(warehouse.toString(), spark).locate("main", "ops"))
+        .read(table, Map.of(ControlTable.TARGET, "main.s." + mode)).stream()
+            .map(EvidenceRow::toText);
+  }
+
+  /** Each commit with rows has exactly one run row that says so, and no run has two. */
+  void assertEvidence(Path warehouse, int batches) {
+    List<Map<String, String>> runs = evidence(warehouse, ControlTable.RUNS).toList();
+    assertThat(runs).map(run -> run.get("run_id")).doesNotHaveDuplicates();
+    assertThat(runs)
+        .map(run -> run.get("write_committed"))
+        .filteredOn("true"::equals)
+        .hasSize(batches);
+  }
+
+  static List<String> query(Object warehouse, String sql) {
+    READER.spark();
+    return ContractForge.builder()
+        .warehouse(warehouse.toString())
+        .build()
+        .spark()
+        .sql(sql)
+        .collectAsList()
+        .stream()
+        .map(row -> row.mkString("|"))
+        .sorted()
+        .toList();
+  }
+
+  @Override
+  public String toString() {
+    return mode;
+  }
+}
